@@ -1,0 +1,95 @@
+import type { PipeTransform, Type } from '@nestjs/common';
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+
+export interface JsonSchema {
+  type?: string | readonly string[];
+  title?: string;
+  description?: string;
+  properties?: Record<string, JsonSchema>;
+  required?: readonly string[];
+  items?: JsonSchema;
+  [keyword: string]: unknown;
+}
+
+/** A DTO class, a Standard Schema (zod and others) or a raw JSON Schema. */
+export type SchemaSource<T = unknown> = Type<T> | StandardSchemaV1<unknown, T> | JsonSchema;
+
+/** As `SchemaSource`, and `[Dto]` for a list. */
+export type OutputSource = SchemaSource | readonly [Type];
+
+/** What class-validator cannot say about a field. */
+export interface FieldOptions {
+  description?: string;
+  title?: string;
+  examples?: readonly unknown[];
+  /** The wire type, where rules and reflection do not tell: `String`, `Date`, `[Number]`, `() => Dto`, or a JSON Schema. */
+  type?: FieldType | (() => FieldType);
+  /** Publishes and accepts `null`. */
+  nullable?: boolean;
+  /** Mirrors the value in the `Mcp-Param-<header>` HTTP header (`x-mcp-header`). */
+  header?: string;
+}
+
+export type FieldType = Type | readonly [Type] | JsonSchema;
+
+export interface ArgOptions extends FieldOptions {
+  optional?: boolean;
+}
+
+/** One named method parameter that becomes a property of the input. */
+export interface ArgSpec {
+  name: string;
+  /** The parameter's `design:paramtypes` entry. */
+  reflectedType: unknown;
+  options: ArgOptions;
+  /** Read for what they say about the type. The caller runs them. */
+  pipes: readonly (PipeTransform | Type<PipeTransform>)[];
+}
+
+/** class-validator's options that select rules. */
+export interface RuleSelection {
+  groups?: string[];
+  always?: boolean;
+  strictGroups?: boolean;
+}
+
+export interface InputSpec {
+  /** Each takes its own properties of one flat object. A source that is not a DTO must be the only one. */
+  sources: readonly SchemaSource[];
+  args: readonly ArgSpec[];
+  rules?: RuleSelection;
+  /** The protocol sends these values as strings (prompts, URI templates), so they are parsed even with repairs off. */
+  textual?: boolean;
+}
+
+export interface Issue {
+  /** Such as `lines[2].sku`; empty for the root. */
+  path: string;
+  /** The rule that failed, and what would be accepted. */
+  message: string;
+}
+
+export type Checked<T> = { value: T; issues?: undefined } | { issues: Issue[] };
+
+export interface InputSchema {
+  readonly jsonSchema: JsonSchema;
+  /** Applies the schema-directed repairs. Runs no user code, never throws, and never changes its argument. */
+  repair(args: Record<string, unknown>): Record<string, unknown>;
+  /**
+   * Validates repaired arguments without changing them, and yields one value for each source, then one for each arg.
+   * Returns a promise only where a rule is asynchronous.
+   */
+  check(args: Record<string, unknown>): Checked<unknown[]> | Promise<Checked<unknown[]>>;
+}
+
+export interface OutputSchema {
+  readonly jsonSchema: JsonSchema;
+  /** Serialises a handler's value, drops what the schema does not declare, checks the rest, and yields JSON text. */
+  stringify(value: unknown): Checked<string> | Promise<Checked<string>>;
+}
+
+export interface SchemaSettings {
+  repair: boolean;
+  /** Checking stops after this many issues. */
+  maxIssues: number;
+}
