@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+
+/** Someone who holds a token, and reaches the shop through the official MCP client or over REST. */
+export class Visitor {
+  readonly mcp = new Client(
+    { name: 'shop-demo', version: '1.0.0' },
+    { versionNegotiation: { mode: 'auto' } },
+  );
+  private readonly headers: Record<string, string>;
+
+  constructor(
+    private readonly url: URL,
+    token: string,
+  ) {
+    this.headers = { Authorization: `Bearer ${token}` };
+  }
+
+  connect(): Promise<void> {
+    const requestInit = { headers: this.headers };
+    return this.mcp.connect(new StreamableHTTPClientTransport(this.url, { requestInit }));
+  }
+
+  /** Calls a tool that must succeed, and returns its structured result. */
+  async call<Result>(name: string, args: Record<string, unknown> = {}): Promise<Result> {
+    const result = await this.mcp.callTool({ name, arguments: args });
+    assert.ok(!result.isError, `${name} failed: ${JSON.stringify(result.content)}`);
+    return result.structuredContent as Result;
+  }
+
+  /** Calls a tool that must fail, and returns the message that a model would read. */
+  async callForError(name: string, args: Record<string, unknown>): Promise<string> {
+    const { isError, content } = await this.mcp.callTool({ name, arguments: args });
+    assert.ok(
+      isError && content[0]?.type === 'text',
+      `${name} should have failed: ${JSON.stringify(content)}`,
+    );
+    return content[0].text;
+  }
+
+  async read(uri: string): Promise<unknown> {
+    const [content] = (await this.mcp.readResource({ uri })).contents;
+    assert.ok(content && 'text' in content, `${uri} has no text.`);
+    return JSON.parse(content.text);
+  }
+
+  async suggestOrderIds(value: string): Promise<string[]> {
+    const ref = { type: 'ref/resource', uri: 'orders://{id}' } as const;
+    return (await this.mcp.complete({ ref, argument: { name: 'id', value } })).completion.values;
+  }
+
+  rest(path: string, init?: RequestInit): Promise<Response> {
+    return fetch(new URL(path, this.url), { ...init, headers: this.headers });
+  }
+}

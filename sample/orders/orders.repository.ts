@@ -1,0 +1,38 @@
+import { Injectable } from '@nestjs/common';
+import type { User } from '../auth/user.js';
+import { Database } from '../database/database.js';
+import type { OrderDto, OrderItemDto, SearchOrdersDto } from './orders.dto.js';
+
+const COLUMNS = 'id, customer_id AS "customerId", status, items, total_cents AS "totalCents"';
+
+@Injectable()
+export class OrdersRepository {
+  constructor(private readonly database: Database) {}
+
+  /** Every read goes through here: customers see their own orders, and support sees all. */
+  findVisibleTo(user: User, filter: SearchOrdersDto & { idPrefix?: string }): Promise<OrderDto[]> {
+    return this.database.query(
+      `SELECT ${COLUMNS} FROM orders
+       WHERE ($1 OR customer_id = $2) AND status = coalesce($3, status) AND starts_with(id::text, lower($4))
+       ORDER BY placed_at DESC, id LIMIT $5`,
+      [user.role === 'support', user.id, filter.status ?? null, filter.idPrefix ?? '', filter.limit],
+    );
+  }
+
+  async insert(customerId: string, items: OrderItemDto[], totalCents: number): Promise<OrderDto> {
+    const [order] = await this.database.query<OrderDto>(
+      `INSERT INTO orders (customer_id, items, total_cents) VALUES ($1, $2, $3) RETURNING ${COLUMNS}`,
+      [customerId, JSON.stringify(items), totalCents],
+    );
+    return order!;
+  }
+
+  /** One statement checks and writes, so of two racing calls only one gets the order. */
+  async markShipped(id: string): Promise<OrderDto | undefined> {
+    const [order] = await this.database.query<OrderDto>(
+      `UPDATE orders SET status = 'shipped' WHERE id = $1 AND status = 'placed' RETURNING ${COLUMNS}`,
+      [id],
+    );
+    return order;
+  }
+}
