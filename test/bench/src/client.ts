@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { Agent, request as httpRequest } from 'node:http';
+import { request as httpRequest } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { ServerProcess } from './server-process.js';
 
@@ -11,7 +11,6 @@ export interface McpRequest {
 
 export const requestId = 1_000_000_000;
 export const clientInfo = { name: 'bench', version: '1.0.0' };
-export const agent = new Agent({ keepAlive: true });
 
 export const jsonRpc = (message: object, headers = {}): McpRequest => ({
   headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers },
@@ -34,7 +33,7 @@ export function modernRequest(method: string, params: Record<string, any> = {}, 
 }
 
 /** Sends one request and gives the last message of the answer, be it JSON or an event stream. */
-export async function send({ port }: ServerProcess, { headers, body }: McpRequest) {
+export async function send({ port, agent }: ServerProcess, { headers, body }: McpRequest) {
   const options = {
     host: '127.0.0.1',
     port,

@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { execFile, spawnSync } from 'node:child_process';
 import { createHistogram } from 'node:perf_hooks';
 import { promisify } from 'node:util';
-import { agent, type McpRequest, requestId } from './client.js';
+import { type McpRequest, requestId } from './client.js';
 import type { ServerProcess } from './server-process.js';
 import type { Traffic } from './workload.js';
 
 export const connections = 16;
+export const warmUpCalls = 8000;
 
 export function requireWrk() {
   if (spawnSync('wrk', ['--version']).error) {
@@ -17,7 +18,7 @@ export function requireWrk() {
 async function replay(server: ServerProcess, { headers, body }: McpRequest, seconds: number) {
   const host = `127.0.0.1:${server.port}`;
   const fields = Object.entries({ host, 'content-length': Buffer.byteLength(body), ...headers });
-  agent.destroy();
+  server.agent.destroy();
   const before = await server.ask('drain');
 
   const flags = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=10s', '-sreplay.lua'];
@@ -59,11 +60,19 @@ export async function sample(server: ServerProcess, traffic: Traffic, seconds: n
     : replay(server, traffic, seconds));
   const after = await server.ask('usage');
   return {
+    calls,
     cpuMicros: (after.cpuMicros - before.cpuMicros) / calls,
     perSecond,
     p99Ms,
     rssMb: after.rssBytes / 2 ** 20,
   };
+}
+
+/** V8 optimises by count of calls, so a fixed time would leave the slower servers cold and flatter the faster. */
+export async function warmUp(server: ServerProcess, traffic: Traffic, maxSeconds: number) {
+  for (let seconds = 0, calls = 0; seconds < maxSeconds && calls < warmUpCalls; seconds++) {
+    calls += (await sample(server, traffic, 1)).calls;
+  }
 }
 
 export type Sample = Awaited<ReturnType<typeof sample>>;

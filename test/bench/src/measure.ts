@@ -1,4 +1,5 @@
-import { type Sample, sample } from './load.js';
+import { availableParallelism } from 'node:os';
+import { type Sample, sample, warmUp } from './load.js';
 import type { Options } from './options.js';
 import { saveProfile } from './report/profile.js';
 import { ServerProcess } from './server-process.js';
@@ -23,8 +24,9 @@ const takesPart = (spec: ServerSpec, workload: Workload) =>
   workload.servers ? spec.id in workload.servers : (spec.workloads?.includes(workload.name) ?? true);
 
 /** Runs a step on each contender in turn. One that fails drops out, and its samples with it. */
-async function inTurn(contenders: Contender[], step: (contender: Contender) => Promise<unknown>) {
-  for (const contender of contenders.filter(({ failure }) => !failure)) {
+async function inTurn(contenders: Iterable<Contender>, step: (contender: Contender) => Promise<unknown>) {
+  for (const contender of contenders) {
+    if (contender.failure) continue;
     try {
       await step(contender);
     } catch (error) {
@@ -34,16 +36,22 @@ async function inTurn(contenders: Contender[], step: (contender: Contender) => P
   }
 }
 
+/** The same, on all cores at once, for steps that are not timed. */
+function onAllCores(contenders: Contender[], step: (contender: Contender) => Promise<unknown>) {
+  const queue = contenders.values();
+  return Promise.all(Array.from({ length: availableParallelism() }, () => inTurn(queue, step)));
+}
+
 export async function measure(workload: Workload, options: Options): Promise<WorkloadResult> {
   const contenders: Contender[] = options.servers
     .filter((spec) => takesPart(spec, workload))
     .map((spec) => ({ spec, samples: [] }));
   try {
-    await inTurn(contenders, async (contender) => {
+    await onAllCores(contenders, async (contender) => {
       const server = (contender.server = new ServerProcess(contender.spec, workload));
       await server.ready();
       contender.traffic = await workload.verify(server);
-      await sample(server, contender.traffic, options.warmup);
+      await warmUp(server, contender.traffic, options.warmup);
     });
     for (let repeat = 0; repeat < options.repeats; repeat++) {
       await inTurn(contenders, async ({ server, traffic, samples }) =>

@@ -26,7 +26,7 @@ export function parseOptions(args: string[]) {
     options: {
       servers: { type: 'string', default: 'all' },
       workloads: { type: 'string', default: defaultWorkloads.join() },
-      warmup: { type: 'string', default: '2' },
+      warmup: { type: 'string', default: '8' },
       repeats: { type: 'string', default: '3' },
       duration: { type: 'string', default: '1' },
       profile: { type: 'boolean' },

@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { Agent } from 'node:http';
 import type { ServerSpec } from './servers/index.js';
 import type { Workload } from './workload.js';
 
@@ -8,6 +9,7 @@ const replyTimeoutMs = 60_000;
 /** The runner's handle on a process that runs server-main.ts. */
 export class ServerProcess {
   readonly child: ChildProcess;
+  readonly agent = new Agent({ keepAlive: true });
   port: number;
   private readonly exited: Promise<unknown[]>;
 

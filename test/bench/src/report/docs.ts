@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import { format } from 'prettier';
-import { connections } from '../load.js';
+import { connections, warmUpCalls } from '../load.js';
 import type { WorkloadResult } from '../measure.js';
 import type { Options } from '../options.js';
 import { renderChart } from './chart.js';
@@ -27,7 +27,7 @@ function describeRun({ warmup, repeats, duration }: Options, args: string[]) {
     .map(({ name, version }) => `\`${name}\` ${version}`);
   const memory = (os.totalmem() / 2 ** 30).toFixed(0);
   return `- Command: \`npm run bench -- ${args.join(' ')}\`
-- Load: ${connections} connections, ${warmup} s of warm-up, the median of ${repeats} × ${duration} s
+- Load: ${connections} connections, a warm-up of ${warmUpCalls} requests or ${warmup} s, the median of ${repeats} × ${duration} s
 - Machine: ${os.cpus()[0].model}, ${os.availableParallelism()} cores, ${memory} GiB, ${os.type()} ${os.arch()}
 - Versions: Node ${process.versions.node}, ${versions.join(', ')}`;
 }

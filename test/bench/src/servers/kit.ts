@@ -5,13 +5,12 @@ import { type BenchTool, serverInfo, tools } from '../catalogue/tools.js';
 import { type Adapter, createApp, listen } from './nest.js';
 
 function serviceOf({ name, description, input, run }: BenchTool) {
-  const Dto = createDto[input]();
+  class InputDto extends createDto[input]() {}
 
   @Injectable()
   class ToolService {
     @Tool({ name, description })
-    // @ts-expect-error The class is made at run time; the compiler still emits it as the parameter's type.
-    call(dto: Dto) {
+    call(dto: InputDto) {
       return run(dto);
     }
   }
