@@ -54,7 +54,7 @@ export interface RuleSelection {
 }
 
 export interface InputSpec {
-  /** Each takes its own properties of one flat object. A source that is not a DTO must be the only one. */
+  /** Each takes its own properties of one flat object. A source that is not a DTO must be the only source. */
   sources: readonly SchemaSource[];
   args: readonly ArgSpec[];
   rules?: RuleSelection;
@@ -84,8 +84,16 @@ export interface InputSchema {
 
 export interface OutputSchema {
   readonly jsonSchema: JsonSchema;
-  /** Serialises a handler's value, drops what the schema does not declare, checks the rest, and yields JSON text. */
-  stringify(value: unknown): Checked<string> | Promise<Checked<string>>;
+  /**
+   * Turns the handler's own return value into the output DTO. Call it before interceptors run: once
+   * `ClassSerializerInterceptor` has made a plain object, nothing tells whether `@Transform` was applied to it.
+   */
+  adopt(returned: unknown): unknown;
+  /**
+   * Serialises a handler's value, drops what the schema does not declare, checks the rest, and yields JSON text.
+   * `adopted` says that the value has been through `adopt`, and perhaps through interceptors since.
+   */
+  stringify(value: unknown, adopted?: boolean): Checked<string> | Promise<Checked<string>>;
 }
 
 export interface SchemaSettings {

@@ -1,0 +1,76 @@
+import type { Type } from '@nestjs/common';
+import { formatPath } from './issues.js';
+import { JsonValidator } from './json-schema/json-validator.js';
+import { Pruner } from './json-schema/pruner.js';
+import { type Shape, shapeOf } from './json-schema/shape.js';
+import type { Checked, Issue, JsonSchema, OutputSchema } from './schema.types.js';
+import { DtoAdopter } from './serialization/dto-adopter.js';
+import { stringify, toPlain } from './serialize.js';
+import { type Standard, standardJsonSchema, standardPath } from './standard-schema.js';
+import { lazy, then } from './values.js';
+
+export function rawOutput(jsonSchema: JsonSchema, maxIssues: number): OutputSchema {
+  const validator = new JsonValidator(jsonSchema, { maxIssues });
+  validator.assertCompiles();
+  return { jsonSchema, adopt: (value) => value, stringify: checkedWriter(jsonSchema, validator, maxIssues) };
+}
+
+/** The schema is our own, so compiling it can wait for the first result. */
+export function dtoOutput(dto: Type, jsonSchema: JsonSchema, maxIssues: number): OutputSchema {
+  const write = checkedWriter(jsonSchema, new JsonValidator(jsonSchema, { maxIssues }), maxIssues);
+  const adopter = lazy(() => new DtoAdopter(dto, jsonSchema));
+  const adopt = (value: unknown): unknown => adopter().adopt(value);
+  return { jsonSchema, adopt, stringify: (value, adopted) => write(adopted ? value : adopt(value)) };
+}
+
+/** The handler's value is the schema's input, and the client gets its output. */
+export function standardOutput(standard: Standard, maxIssues: number): OutputSchema {
+  const jsonSchema = standardJsonSchema(standard, 'output');
+  const accepted = standardJsonSchema(standard, 'input');
+  const shape = lazy(() => shapeOf(accepted));
+  const validator = new JsonValidator(accepted, { maxIssues });
+  return {
+    jsonSchema,
+    adopt: (value) => value,
+    stringify(value) {
+      const declared = declaredPart(value, shape(), validator, maxIssues);
+      if (declared.issues) return declared;
+      return then(standard.validate(declared.value), (result): Checked<string> => {
+        if (!result.issues) return { value: stringify(result.value) ?? 'null' };
+        // Some libraries quote the value in their messages.
+        const paths = result.issues.slice(0, maxIssues).map(standardPath);
+        return { issues: paths.map((path) => ({ path, message: 'does not match the output schema' })) };
+      });
+    },
+  };
+}
+
+function checkedWriter(
+  schema: JsonSchema,
+  validator: JsonValidator,
+  maxIssues: number,
+): (value: unknown) => Checked<string> {
+  const shape = lazy(() => shapeOf(schema));
+  return (value) => {
+    const declared = declaredPart(value, shape(), validator, maxIssues);
+    if (declared.issues) return declared;
+    const issues = validator.issues(declared.value);
+    return issues.length ? { issues } : { value: JSON.stringify(declared.value) };
+  };
+}
+
+function declaredPart(
+  value: unknown,
+  shape: Shape,
+  validator: JsonValidator,
+  maxIssues: number,
+): Checked<unknown> {
+  const issues: Issue[] = [];
+  const pruned = new Pruner(validator, {
+    unmatched(path) {
+      if (issues.length < maxIssues)
+        issues.push({ path: formatPath(path), message: 'matches no variant of the union' });
+    },
+  }).prune(toPlain(value, shape) ?? null, shape);
+  return issues.length ? { issues } : { value: pruned };
+}
