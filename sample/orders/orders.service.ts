@@ -63,6 +63,7 @@ export class OrdersService {
 
   @Complete({ resource: 'orders://{id}', argument: 'id' })
   async suggestIds(idPrefix: string, context: McpContext): Promise<string[]> {
+    if (/[^\da-f-]/i.test(idPrefix)) return [];
     const orders = await this.orders.findVisibleTo(context.user as User, { idPrefix, limit: 20 });
     return orders.map(({ id }) => id);
   }

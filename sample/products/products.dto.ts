@@ -1,4 +1,4 @@
-import { IsInt, IsOptional, IsString, MaxLength } from 'class-validator';
+import { IsInt, IsOptional, IsString, MaxLength, NotContains } from 'class-validator';
 import { Field } from 'nest-mcp-kit';
 
 export class SearchProductsDto {
@@ -6,6 +6,7 @@ export class SearchProductsDto {
   @IsOptional()
   @IsString()
   @MaxLength(100)
+  @NotContains('\0', { message: 'text must not contain a NUL character' })
   text?: string;
 }
 
