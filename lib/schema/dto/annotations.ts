@@ -1,0 +1,26 @@
+import type { FieldOptions, JsonSchema } from '../schema.types.js';
+import { isObject, isScalar } from './type-hints.js';
+
+/** The words about a field. `@Field` comes before `@ApiProperty`, and that before the swagger plugin. */
+export function annotationsOf(field: FieldOptions = {}, api?: JsonSchema, plugin?: JsonSchema): JsonSchema {
+  const swagger = { ...plugin, ...api };
+  const annotations = {
+    title: field.title ?? swagger.title,
+    description: field.description ?? swagger.description,
+    examples: field.examples ?? examplesOf(swagger),
+    deprecated: swagger.deprecated || undefined,
+    'x-mcp-header': field.header,
+  };
+  return Object.fromEntries(Object.entries(annotations).filter(([, value]) => value !== undefined));
+}
+
+function examplesOf({ example, examples }: JsonSchema): unknown[] | undefined {
+  if (Array.isArray(examples)) return examples as unknown[];
+  if (!isObject(examples)) return example === undefined ? undefined : [example];
+  return Object.values(examples).map((one) => (isObject(one) && 'value' in one ? one.value : one));
+}
+
+/** Whether a default can be published as it is. */
+export function isJsonDefault(value: unknown): boolean {
+  return Array.isArray(value) ? value.every(isScalar) : isScalar(value);
+}

@@ -1,0 +1,119 @@
+import type { Type } from '@nestjs/common';
+import { TransformationType, type TransformFnParams, type TransformOptions } from 'class-transformer';
+import { getMetadataStorage, type MetadataStorage } from 'class-validator';
+import type { FieldMarker } from '../field.decorator.js';
+import type { FieldOptions, JsonSchema, RuleSelection } from '../schema.types.js';
+import { transformerMetadata } from '../transformer-metadata.js';
+import type { RuleMetadata } from './rule.js';
+
+export type Direction = 'input' | 'output';
+
+/** What all decorators say about one property. */
+export interface PropertyMetadata {
+  property: string;
+  key: string;
+  /** The selected rules. */
+  rules: RuleMetadata[];
+  /** It has rules, selected or not. */
+  hasRules: boolean;
+  field?: FieldOptions;
+  api?: JsonSchema;
+  plugin?: JsonSchema;
+  reflectedType: unknown;
+  typed?: ReturnType<typeof transformerMetadata.findTypeMetadata>;
+  transforms: { transformFn: (params: TransformFnParams) => unknown; options?: TransformOptions }[];
+  exposed: boolean;
+  /** `@Expose` names groups or versions. */
+  restricted: boolean;
+  excluded: boolean;
+}
+
+type ByClass<T> = Map<unknown, T>;
+type PluginClass = { _OPENAPI_METADATA_FACTORY?: () => Record<string, JsonSchema> };
+
+const TRANSFORMER_MAPS = ['_exposeMetadatas', '_typeMetadatas', '_transformMetadatas'] as const;
+
+/** Every property that a decorator or the swagger plugin declares, those of base classes first. */
+export function readProperties(
+  type: Type,
+  direction: Direction,
+  selection: RuleSelection,
+): PropertyMetadata[] {
+  const lineage = lineageOf(type);
+  const storage = storageOf(lineage);
+  const { always = false, strictGroups = false, groups } = selection;
+  const selected = storage.getTargetValidationMetadatas(type, '', always, strictGroups, groups);
+  const rules = storage.groupByPropertyName(selected);
+  const ruled = new Set([...storage.byClass.values()].flat().map((rule) => rule.propertyName));
+  const plugin = pluginMetadata(lineage);
+  const prototype = type.prototype as object;
+  const documented = (Reflect.getMetadata('swagger/apiModelPropertiesArray', prototype) ?? []) as string[];
+  const names = new Set([
+    ...ruled,
+    ...documented.map((name) => name.slice(1)),
+    ...plugin.keys(),
+    ...transformedProperties(lineage),
+  ]);
+  const way = direction === 'input' ? TransformationType.PLAIN_TO_CLASS : TransformationType.CLASS_TO_PLAIN;
+  const exposed = new Set(transformerMetadata.getExposedProperties(type, way));
+  const excluded = new Set(transformerMetadata.getExcludedProperties(type, way));
+  const exposedOnly = transformerMetadata.getStrategy(type) === 'excludeAll';
+
+  return [...names].map((property) => {
+    const toClass = transformerMetadata.findTransformMetadatas(
+      type,
+      property,
+      TransformationType.PLAIN_TO_CLASS,
+    );
+    const markers = toClass.map(({ options }) => options as FieldMarker).filter((options) => options?.field);
+    const transforms =
+      direction === 'input' ? toClass : transformerMetadata.findTransformMetadatas(type, property, way);
+    const typed = transformerMetadata.findTypeMetadata(type, property) as PropertyMetadata['typed'];
+    const expose = transformerMetadata.findExposeMetadata(type, property)?.options ?? {};
+    return {
+      property,
+      key: ((direction === 'output' || exposed.has(property)) && expose.name) || property,
+      rules: Object.hasOwn(rules, property) ? (rules[property] ?? []) : [],
+      hasRules: ruled.has(property),
+      field: markers.reduce<FieldOptions | undefined>((all, { field }) => ({ ...all, ...field }), undefined),
+      api: Reflect.getMetadata('swagger/apiModelProperties', prototype, property) as JsonSchema | undefined,
+      plugin: plugin.get(property),
+      reflectedType:
+        (Reflect.getMetadata('design:type', prototype, property) as unknown) ??
+        (typed?.reflectedType as unknown) ??
+        markers.at(-1)?.reflectedType,
+      typed,
+      transforms: transforms.filter(({ options }) => !options?.groups?.length),
+      exposed: exposed.has(property),
+      restricted: Boolean(
+        expose.groups?.length || (direction === 'output' && (expose.since ?? expose.until)),
+      ),
+      excluded: excluded.has(property) || (exposedOnly && !exposed.has(property)),
+    };
+  });
+}
+
+export function lineageOf(type: Type): Type[] {
+  const parent = Object.getPrototypeOf(type) as Type;
+  return parent.prototype ? [...lineageOf(parent), type] : [type];
+}
+
+/** class-validator scans every class it knows for base classes, so it is shown only the ones that matter. */
+function storageOf(lineage: Type[]): MetadataStorage & { byClass: ByClass<RuleMetadata[]> } {
+  const storage = getMetadataStorage();
+  const all = (storage as unknown as { validationMetadatas: ByClass<RuleMetadata[]> }).validationMetadatas;
+  const byClass = new Map(lineage.map((type) => [type, all.get(type) ?? []]));
+  return Object.assign(Object.create(storage) as MetadataStorage, { validationMetadatas: byClass, byClass });
+}
+
+function transformedProperties(lineage: Type[]): string[] {
+  const maps = transformerMetadata as unknown as Record<string, ByClass<Map<string | undefined, unknown>>>;
+  return lineage
+    .flatMap((type) => TRANSFORMER_MAPS.flatMap((name) => [...(maps[name]?.get(type)?.keys() ?? [])]))
+    .filter((property) => property !== undefined);
+}
+
+function pluginMetadata(lineage: Type[]): Map<string, JsonSchema> {
+  const owners = lineage.filter((type) => Object.hasOwn(type, '_OPENAPI_METADATA_FACTORY')) as PluginClass[];
+  return new Map(owners.flatMap((type) => Object.entries(type._OPENAPI_METADATA_FACTORY?.() ?? {})));
+}

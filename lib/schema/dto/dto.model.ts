@@ -1,0 +1,89 @@
+import type { Type } from '@nestjs/common';
+import type { JsonSchema } from '../schema.types.js';
+import type { Rule } from './rule.js';
+
+export type Plain = Record<string, unknown>;
+
+export type Kind = 'any' | 'string' | 'number' | 'integer' | 'boolean' | 'date' | 'array' | 'object';
+
+/** A test with no side effects, and what to tell the client when it fails. */
+export interface Check {
+  test: (value: never) => boolean;
+  message: (value: unknown) => string;
+}
+
+/** A value's type on the wire, as one source (a rule, `@Type`, swagger, reflection) states it. */
+export interface Hint {
+  kind: Kind;
+  /** The elements of an array, or the values of an object with free keys. */
+  items?: Hint;
+  dto?: Type;
+  union?: Union<Type>;
+  collection?: 'map' | 'set';
+  values?: readonly unknown[];
+  format?: string;
+  raw?: JsonSchema;
+}
+
+export interface Union<T> {
+  tag: string;
+  keepTag: boolean;
+  variants: { name: string; dto: T }[];
+}
+
+/** The one description of a value from which both its schema and its validator are made. */
+export interface Shape extends Pick<Hint, 'kind' | 'collection' | 'raw'> {
+  items?: Shape;
+  dto?: DtoModel;
+  union?: Union<DtoModel>;
+  keywords: JsonSchema;
+  checks: Check[];
+  /** Rules that the keywords do not state, for the description. */
+  notes: string[];
+}
+
+export type Condition = (object: object, value: unknown) => unknown;
+
+export interface FieldModel {
+  property: string;
+  /** The name on the wire. */
+  key: string;
+  shape: Shape;
+  required: boolean;
+  nullable: boolean;
+  /** Title, description, examples, default and the like. */
+  annotations: JsonSchema;
+  validation?: FieldValidation;
+  transform?: (value: unknown, source: Plain) => unknown;
+  /** class-transformer runs the transform of an `@Expose`d property even when its key is missing. */
+  transformsMissing?: boolean;
+  /** The handler's pipe builds the value itself, so it gets what the client sent. */
+  keepsWireValue?: boolean;
+}
+
+export interface FieldValidation {
+  property: string;
+  key: string;
+  conditions: Condition[];
+  /** Every rule, for a value that the shape has not seen: a default, a null or the result of a transform. */
+  rules: Rule[];
+  /** The rules that need the finished instance. */
+  deferred: Rule[];
+  /** `@ValidateNested` is present. */
+  nested: boolean;
+  /** The value is a plain object whose values take the `each` rules. */
+  record: boolean;
+}
+
+export interface DtoModel {
+  type: Type<object>;
+  fields: FieldModel[];
+  /** Properties that have rules and that a client cannot set, such as getters. */
+  hidden: FieldValidation[];
+  problems: string[];
+}
+
+export type ModelOf = (type: Type) => DtoModel;
+
+/** Records why a property can never work, and the fix. */
+export type Report = (problem: string) => void;

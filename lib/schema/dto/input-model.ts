@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { RuleSelection } from '../schema.types.js';
+import { lineageOf, readProperties, type PropertyMetadata } from './class-metadata.js';
+import type { DtoModel, ModelOf, Plain } from './dto.model.js';
+import { hiddenField, inputField } from './input-field.js';
+import { attempt } from './rule.js';
+
+export function fillInputModel(model: DtoModel, selection: RuleSelection, modelOf: ModelOf): void {
+  const { type, problems } = model;
+  // Initialisers can be found only by constructing the class. One that differs each time is not published.
+  const [first, second] = attempt(() => [new type(), new type()] as Plain[]) ?? [];
+  if (!first || !second) {
+    problems.push(`${type.name}: its constructor throws without arguments. Make its parameters optional.`);
+    return;
+  }
+  const properties = readProperties(type, 'input', selection);
+  if (!properties.length && Object.keys(first).length) {
+    problems.push(`${type.name}: no property has a decorator. Add class-validator rules or @Field().`);
+  }
+  const isValidated = properties.some((meta) => meta.hasRules);
+  for (const meta of properties.filter((one) => isInput(one, isValidated))) {
+    const report = (problem: string): void => void problems.push(`${type.name}.${meta.property}: ${problem}`);
+    const isComputed = isReadOnly(model, meta.property);
+    const value = isComputed ? undefined : attempt(() => first[meta.property]);
+    if (isComputed || meta.excluded || meta.restricted) {
+      model.hidden.push(hiddenField(meta, isComputed, value, report));
+    } else {
+      const stable =
+        isDeepStrictEqual(
+          value,
+          attempt(() => second[meta.property]),
+        ) && !isCurrentTime(value);
+      model.fields.push(inputField(meta, { value, stable }, modelOf, report));
+    }
+  }
+}
+
+/** As under `whitelist: true`, a client cannot set a property that a validated class gives no rule. */
+function isInput({ rules, hasRules, field, api }: PropertyMetadata, isValidated: boolean): boolean {
+  if (hasRules) return rules.length > 0;
+  return Boolean(field) || (!isValidated && !api?.readOnly);
+}
+
+function isReadOnly({ type }: DtoModel, property: string): boolean {
+  const descriptors = lineageOf(type).map((one) => Object.getOwnPropertyDescriptor(one.prototype, property));
+  const descriptor = descriptors.findLast(Boolean);
+  return descriptor !== undefined && descriptor.set === undefined;
+}
+
+/** `Date.now()` gives both instances the same number, and is still no constant. */
+function isCurrentTime(value: unknown): boolean {
+  const time = typeof value === 'string' && value.includes('T') ? Date.parse(value) : value;
+  return typeof time === 'number' && [time, time * 1000].some((ms) => Math.abs(ms - Date.now()) < 60_000);
+}

@@ -1,0 +1,65 @@
+import { annotationsOf } from './annotations.js';
+import { readProperties, type PropertyMetadata } from './class-metadata.js';
+import type { DtoModel, FieldModel, Hint, ModelOf, Plain, Report } from './dto.model.js';
+import { mergeKeywords } from './keywords.js';
+import { refusedBy, sortRules, type PropertyRules } from './property-rules.js';
+import { attempt } from './rule.js';
+import { createShape, targetOf } from './shape.js';
+import { fieldHint, swaggerHint } from './type-hints.js';
+import { wireType } from './wire-type.js';
+
+/** Structure only: a stored row that breaks a length or a pattern must not turn a finished write into an error. */
+export function fillOutputModel(model: DtoModel, modelOf: ModelOf): void {
+  const { type, problems } = model;
+  const properties = readProperties(type, 'output', {});
+  if (!properties.length) {
+    problems.push(
+      `${type.name}: no property has a decorator, so every result would be empty. Add @Field() to each.`,
+    );
+  }
+  const sample = attempt(() => new type() as Plain);
+  for (const meta of properties.filter(({ excluded }) => !excluded)) {
+    const report = (problem: string): void => void problems.push(`${type.name}.${meta.property}: ${problem}`);
+    const initial = sample && Object.hasOwn(sample, meta.property) ? sample[meta.property] : undefined;
+    model.fields.push(outputField(meta, initial, modelOf, report));
+  }
+}
+
+function outputField(meta: PropertyMetadata, initial: unknown, modelOf: ModelOf, report: Report): FieldModel {
+  const { property, key, field, api, plugin, transforms } = meta;
+  const sorted = sortRules(meta.rules);
+  // Rules describe the result of a transform that also runs on input, and of no other.
+  const isConverted = transforms.some(
+    ({ options }) => options?.toPlainOnly || (!sorted.rules.length && !sorted.nested),
+  );
+  const shape = createShape(
+    isConverted ? convertedType(meta) : wireType(meta, sorted, initial, report),
+    modelOf,
+  );
+  for (const rule of isConverted || sorted.conditional || shape.raw ? [] : sorted.rules) {
+    const target = targetOf(shape, rule);
+    const keywords = !rule.condition && rule.spec?.values && rule.spec.keywords?.(rule.constraints, target);
+    if (keywords) mergeKeywords(target.keywords, keywords);
+  }
+  return {
+    property,
+    key,
+    shape,
+    required: initial === undefined && isRequired(meta, sorted),
+    nullable: Boolean(field?.nullable ?? api?.nullable ?? plugin?.nullable ?? sorted.declaresNull),
+    annotations: annotationsOf({ ...field, header: undefined }, api, plugin),
+  };
+}
+
+function convertedType({ field, api, reflectedType }: PropertyMetadata): Hint {
+  // Swagger fills in the reflected type, which is the one before the transform.
+  const documented = api && (api.type !== reflectedType || api.isArray) ? swaggerHint(api) : undefined;
+  return (field && fieldHint(field)) ?? documented ?? { kind: 'any' };
+}
+
+/** `@Expose` and `@Type` alone do not say that a value is always there. */
+function isRequired({ field, api, plugin, restricted }: PropertyMetadata, sorted: PropertyRules): boolean {
+  const documented: unknown = api?.required ?? plugin?.required;
+  if (restricted || sorted.skipsMissing || sorted.conditional || documented === false) return false;
+  return Boolean(field ?? api ?? plugin ?? sorted.nested ?? refusedBy(sorted, undefined));
+}

@@ -1,0 +1,55 @@
+import type { Check, Hint, ModelOf, Shape } from './dto.model.js';
+import { keywordChecks, mergeKeywords } from './keywords.js';
+import type { Rule } from './rule.js';
+
+export function createShape(hint: Hint, modelOf: ModelOf): Shape {
+  const { kind, collection, raw, dto, union, values, format } = hint;
+  const items = hint.items ?? (kind === 'array' || collection ? { kind: 'any' } : undefined);
+  const keywords = { ...(values?.length && { enum: values }), ...(format && { format }) };
+  return {
+    kind,
+    collection,
+    raw,
+    items: items && createShape(items, modelOf),
+    dto: dto && !union ? modelOf(dto) : undefined,
+    union: union && {
+      ...union,
+      variants: union.variants.map(({ name, dto }) => ({ name, dto: modelOf(dto) })),
+    },
+    keywords,
+    checks: keywordChecks(keywords),
+    notes: [],
+  };
+}
+
+/** The shape that a rule applies to. */
+export function targetOf(shape: Shape, rule: Rule): Shape {
+  return (rule.each && shape.items) || shape;
+}
+
+/**
+ * States a rule in the shape as far as JSON Schema can, and checks it there if the wire value is enough.
+ * Returns false if the rule must still run on the finished instance.
+ */
+export function applyRule(shape: Shape, rule: Rule): boolean {
+  const { spec, test } = rule;
+  const keywords = spec?.keywords?.(rule.constraints, shape);
+  const isExact = keywords && spec?.stated === 'exact';
+  if (!isExact && !(keywords && spec?.stated && !rule.hasOptions)) shape.notes.push(rule.describe());
+  const message: Check['message'] = (value) => rule.failure({}, value);
+  if (keywords) {
+    mergeKeywords(shape.keywords, keywords);
+    const speaksForItself = !rule.hasOwnMessage && spec?.stated;
+    for (const check of keywordChecks(keywords))
+      shape.checks.push(speaksForItself ? check : { ...check, message });
+  }
+  if (isExact) return true;
+  // Other values change on their way in: a string becomes a Date, an object an instance.
+  if (!test || !isScalarShape(shape)) return false;
+  shape.checks.push({ test, message });
+  return true;
+}
+
+export function isScalarShape({ kind }: Shape): boolean {
+  return kind === 'string' || kind === 'number' || kind === 'integer' || kind === 'boolean';
+}
