@@ -1,0 +1,37 @@
+import type { CanActivate, NestInterceptor, Type } from '@nestjs/common';
+import type { CacheHints, Implementation } from '../protocol/protocol.types.js';
+import type { McpLimits } from './limits.js';
+
+/** What is common to the requests of Express and Fastify. */
+export interface HostRequest {
+  headers: Record<string, string | string[] | undefined>;
+  method?: string;
+  body?: unknown;
+  user?: unknown;
+}
+
+export interface McpModuleOptions extends Implementation {
+  /** Tells the model how to use this server. */
+  instructions?: string;
+  /** Under the app's global prefix. Default: `mcp`. */
+  path?: string;
+  /** Run for every MCP request, after the app's global guards. */
+  guards?: (Type<CanActivate> | CanActivate)[];
+  /** Interceptors that MCP requests leave out. */
+  skipInterceptors?: Type<NestInterceptor>[];
+  /** Browser origins that may call, besides loopback: `https://app.example.com`. */
+  allowedOrigins?: string[];
+  /** If given, the `Host` header must be loopback or one of these, with any port unless one is named. */
+  allowedHosts?: string[];
+  /** Default: `{ ttlMs: 0, cacheScope: 'private' }`. A resource inherits `ttlMs`, but is public only by its own option. */
+  cache?: Partial<CacheHints>;
+  /** Entries on one page of a list. Default: all, since some hosts read the first page only. */
+  pageSize?: number;
+  validation?: {
+    /** Accept `"5"` for a number, `null` for an optional field, and the like. Default: true. */
+    repair?: boolean;
+  };
+  limits?: Partial<McpLimits>;
+  /** Names the caller, after the guards have run. Default: the id in `request.user`. */
+  principal?(this: void, request: HostRequest): string | undefined;
+}

@@ -1,0 +1,37 @@
+import type { CacheHints } from '../protocol/protocol.types.js';
+import { DEFAULT_LIMITS } from './limits.js';
+import type { McpModuleOptions } from './mcp-options.interface.js';
+
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) > 0;
+
+export function* cacheProblems({
+  ttlMs = 0,
+  cacheScope = 'private',
+}: Partial<CacheHints> = {}): Iterable<string> {
+  if (ttlMs !== 0 && !isCount(ttlMs)) yield 'cache.ttlMs is not valid. Give whole milliseconds, 0 or more.';
+  if (!['public', 'private'].includes(cacheScope))
+    yield "cache.cacheScope is not valid. Use 'public' or 'private'.";
+}
+
+export function* optionProblems(options: McpModuleOptions): Iterable<string> {
+  for (const key of ['name', 'version'] as const) {
+    if (typeof options[key] !== 'string' || !options[key]) yield `"${key}" is missing. Give it as a string.`;
+  }
+  if (!/^[\w./~-]*$/.test(options.path ?? '')) {
+    yield '"path" is not a fixed path. Use letters, digits and . _ ~ - / only.';
+  }
+  for (const origin of options.allowedOrigins ?? []) {
+    if (!/^[a-z][\w+.-]*:\/\/[^/*\s]+\/?$/i.test(origin)) {
+      yield `"${origin}" in allowedOrigins is not an origin. Write it as https://app.example.com, with no path or wildcard.`;
+    }
+  }
+  if (options.pageSize !== undefined && !isCount(options.pageSize)) {
+    yield '"pageSize" is not valid. Give a whole number above 0.';
+  }
+  for (const [name, value] of Object.entries(options.limits ?? {})) {
+    if (!(name in DEFAULT_LIMITS))
+      yield `limits.${name} is unknown. Use ${Object.keys(DEFAULT_LIMITS).join(', ')}.`;
+    else if (!isCount(value)) yield `limits.${name} is not valid. Give a whole number above 0.`;
+  }
+  yield* cacheProblems(options.cache);
+}

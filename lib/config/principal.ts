@@ -1,0 +1,20 @@
+import { isRecord } from '../protocol/json.js';
+import type { HostRequest } from './mcp-options.interface.js';
+
+const ID_KEYS = ['sub', 'id', 'userId', 'user_id', 'uid', '_id', 'uuid', 'username', 'email'];
+
+/** Reads a number, a string or an id object such as MongoDB's. */
+export function idText(value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  const text = String(value as string);
+  return text === '' || text === '[object Object]' ? undefined : text;
+}
+
+export function defaultPrincipal({ user }: HostRequest): string | undefined {
+  if (!isRecord(user)) return typeof user === 'boolean' ? undefined : idText(user);
+  for (const key of ID_KEYS) {
+    const id = idText(user[key]);
+    if (id !== undefined) return id;
+  }
+  return undefined;
+}

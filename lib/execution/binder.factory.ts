@@ -1,0 +1,80 @@
+import { Injectable, type PipeTransform } from '@nestjs/common';
+import type { Declaration } from '../discovery/declaration.js';
+import { SchemaCompiler } from '../schema/schema-compiler.js';
+import { ArgumentBinder, type Binding } from './argument.binder.js';
+import { EnhancerResolver } from './enhancer.resolver.js';
+import { NestContainer } from './nest-container.js';
+import { type PipePlan, planPipes, type Pipes } from './pipe-plan.js';
+import { type Parameter, readSignature, type SignatureOptions } from './signature.js';
+
+export interface BinderOptions extends SignatureOptions {
+  /** The protocol sends every argument as a string. */
+  textual?: boolean;
+}
+
+@Injectable()
+export class BinderFactory {
+  constructor(
+    private readonly container: NestContainer,
+    private readonly enhancers: EnhancerResolver,
+    private readonly schemas: SchemaCompiler,
+  ) {}
+
+  async create(declaration: Declaration, options: BinderOptions): Promise<ArgumentBinder> {
+    const parameters = readSignature(declaration, options);
+    const plans = await this.planPipes(declaration, parameters);
+    const sources = parameters.filter((parameter) => parameter.from === 'source');
+    const args = parameters.filter((parameter) => parameter.from === 'arg');
+    const { textual } = options;
+    const rules = plans.find((plan) => plan.rules)?.rules;
+    const input = this.schemas.input({
+      sources: sources.map(({ source }) => source),
+      args: args.map(({ arg }) => arg),
+      rules,
+      textual,
+    });
+
+    const slots: Parameter[] = [...sources, ...args];
+    const keysOf = (parameter: Parameter): string[] => {
+      if (parameter.from !== 'source') return parameter.from === 'arg' ? [parameter.arg.name] : [];
+      return Object.keys(
+        this.schemas.input({ sources: [parameter.source], args: [], rules }).jsonSchema.properties ?? {},
+      );
+    };
+    const bindings = parameters.map((parameter, index): Binding => {
+      const data =
+        parameter.from === 'arg'
+          ? parameter.arg.name
+          : parameter.from === 'request'
+            ? parameter.data
+            : undefined;
+      // The first DTO also takes the unknown keys, as the body of a route would.
+      const takesRest = parameter === sources[0];
+      const keys = new Set(takesRest ? slots.slice(1).flatMap(keysOf) : keysOf(parameter));
+      return {
+        ...(plans[index] as PipePlan),
+        parameter,
+        slot: slots.indexOf(parameter),
+        metadata: {
+          type: parameter.from === 'request' ? 'custom' : 'body',
+          metatype: parameter.metatype,
+          data: data as string,
+        },
+        owns: (key) => keys.has(key) !== takesRest,
+      };
+    });
+    return new ArgumentBinder(input, bindings);
+  }
+
+  private async planPipes(declaration: Declaration, parameters: readonly Parameter[]): Promise<PipePlan[]> {
+    const global = this.container.globalEnhancers<PipeTransform>('pipe');
+    const declared = await this.enhancers.declared<PipeTransform>('pipe', declaration);
+    const plans: PipePlan[] = [];
+    for (const parameter of parameters) {
+      const own: Pipes = await this.enhancers.inModuleOf(declaration, 'pipe', parameter.pipes);
+      if (parameter.from !== 'request') plans.push(planPipes(global, [...declared, ...own]));
+      else plans.push({ before: [], after: parameter.piped ? [...global, ...declared, ...own] : [] });
+    }
+    return plans;
+  }
+}

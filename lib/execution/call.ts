@@ -1,0 +1,74 @@
+import type { ContextId } from '@nestjs/core';
+import type { HostRequest } from '../config/mcp-options.interface.js';
+import type { McpConfig } from '../config/mcp.config.js';
+import { defaultPrincipal, idText } from '../config/principal.js';
+import { RawJson } from '../protocol/json.js';
+import { encodeNotification } from '../protocol/message.encoder.js';
+import { LOG_LEVELS } from '../protocol/protocol.constants.js';
+import type { JsonObject, LogLevel, RequestId, RequestMeta, RpcRequest } from '../protocol/protocol.types.js';
+import { stringify } from '../schema/serialize.js';
+import type { Entry } from './entry.interface.js';
+import type { Exchange } from './exchange.interface.js';
+
+/** One request in flight. Whatever a plain call does not need is made on first use. */
+export class Call {
+  readonly id: RequestId;
+  readonly method: string;
+  readonly params: JsonObject;
+  readonly request: HostRequest;
+  /** The tool, resource or prompt that the request names. */
+  entry?: Entry;
+  /** The entry's arguments as they were sent, after repairs. */
+  args: JsonObject = {};
+  /** @internal */
+  contextId?: ContextId;
+  ended = false;
+  private abortController?: AbortController;
+  private lastProgress = -Infinity;
+
+  constructor(
+    readonly server: McpConfig,
+    message: RpcRequest,
+    readonly meta: RequestMeta,
+    readonly exchange: Exchange,
+  ) {
+    this.id = message.id;
+    this.method = message.method;
+    this.params = message.params;
+    this.request = exchange.request;
+  }
+
+  get principal(): string | undefined {
+    return idText((this.server.options.principal ?? defaultPrincipal)(this.request));
+  }
+
+  get signal(): AbortSignal {
+    if (!this.abortController) {
+      const controller = (this.abortController = new AbortController());
+      this.exchange.onCancel(() => controller.abort());
+    }
+    return this.abortController.signal;
+  }
+
+  /** A call is the source of the contexts that its handler takes as parameters. */
+  current(): Call {
+    return this;
+  }
+
+  progress(progress: number, total?: number, message?: string): void {
+    const { progressToken } = this.meta;
+    if (progressToken === undefined || !(progress > this.lastProgress)) return;
+    this.lastProgress = progress;
+    this.notify('notifications/progress', { progressToken, progress, total, message });
+  }
+
+  log(level: LogLevel, data: unknown, logger?: string): void {
+    const { logLevel } = this.meta;
+    if (logLevel === undefined || LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(logLevel)) return;
+    this.notify('notifications/message', { level, logger, data: new RawJson(stringify(data) ?? 'null') });
+  }
+
+  private notify(method: string, params: JsonObject): void {
+    if (!this.ended && this.exchange.streams) this.exchange.send(encodeNotification(method, params));
+  }
+}

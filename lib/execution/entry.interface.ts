@@ -1,0 +1,24 @@
+import type { JsonObject, Result } from '../protocol/protocol.types.js';
+import type { Call } from './call.js';
+import type { Handler, Outcome } from './handler.js';
+
+/** A decorated method as the protocol sees it. */
+export interface Entry {
+  /** Its name, URI or URI template. */
+  readonly key: string;
+  /** What lists show of it. */
+  readonly definition: JsonObject;
+  readonly handler: Handler;
+  /** Turns what the method returned into a result. */
+  present(outcome: Outcome, call: Call): Result | Promise<Result>;
+  /** Turns what the method threw into a result, or throws an `McpError`. */
+  presentError(error: unknown, call: Call): Result;
+}
+
+/** An entry, and the arguments that a request has for it. */
+export interface Invocation {
+  entry: Entry;
+  args: JsonObject;
+  /** The answer, where the entry's guards are all that has to run. */
+  result?: Result;
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { HttpException, Logger } from '@nestjs/common';
+import { isRecord } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { ErrorCode } from '../protocol/protocol.constants.js';
+import type { Call } from './call.js';
+
+const logger = new Logger('McpModule');
+
+/** The status and message of a 4xx exception: the only kind whose words are meant for the caller. */
+export function clientFault(error: unknown): { status: number; message: string } | undefined {
+  if (!(error instanceof HttpException)) return undefined;
+  const status = error.getStatus();
+  if (status < 400 || status >= 500) return undefined;
+  const body = error.getResponse();
+  const lines: unknown[] = [isRecord(body) ? (body.message ?? body) : body].flat();
+  return {
+    status,
+    message: lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n'),
+  };
+}
+
+/** Logs the detail, and gives the caller nothing but a reference to it. */
+export function conceal(error: unknown, call: Call | undefined, summary = 'Internal error.'): string {
+  const reference = randomUUID();
+  const place = call?.entry?.handler.label ?? 'An MCP request';
+  const cause = error instanceof Error ? error : new Error(String(error));
+  logger.error(`${place} failed (reference ${reference}): ${JSON.stringify(cause.message)}`, cause.stack);
+  return `${summary} Reference: ${reference}`;
+}
+
+export function toMcpError(error: unknown, call?: Call): McpError {
+  if (error instanceof McpError) return error;
+  const fault = clientFault(error);
+  return fault
+    ? McpError.invalidParams(fault.message)
+    : new McpError(ErrorCode.internalError, conceal(error, call));
+}
+
+/** For what is thrown in front of the handler, where the HTTP status is part of the answer. */
+export function toRefusal(error: unknown, call?: Call): McpError {
+  if (error instanceof McpError) return error;
+  const fault = clientFault(error);
+  if (fault) return McpError.refusal(fault.status, fault.message);
+  const status = error instanceof HttpException ? Math.max(error.getStatus(), 400) : 500;
+  return new McpError(ErrorCode.internalError, conceal(error, call), undefined, status);
+}
+
+export function rethrowAsMcpError(error: unknown, call: Call): never {
+  throw toMcpError(error, call);
+}

@@ -1,0 +1,68 @@
+import { type CanActivate, Injectable } from '@nestjs/common';
+import { EXCEPTION_FILTERS_METADATA, METHOD_METADATA } from '@nestjs/common/constants.js';
+import { BootReport, DeclarationError } from '../discovery/boot-report.js';
+import type { Declaration } from '../discovery/declaration.js';
+import { fillMetadata } from '../discovery/metadata-carrier.js';
+import { BinderFactory, type BinderOptions } from './binder.factory.js';
+import { EnhancerResolver } from './enhancer.resolver.js';
+import { Handler } from './handler.js';
+import { NestContainer } from './nest-container.js';
+import { Pipeline } from './pipeline.js';
+
+export interface HandlerOptions extends BinderOptions {
+  /** Another handler whose guards and access metadata apply to this one too. */
+  protectedLike?: Handler;
+}
+
+/** The class that global enhancers see for a request that names no handler, such as a list. */
+export class McpEndpoint {
+  handle(this: void): void {}
+}
+
+@Injectable()
+export class HandlerFactory {
+  constructor(
+    private readonly container: NestContainer,
+    private readonly enhancers: EnhancerResolver,
+    private readonly binders: BinderFactory,
+    private readonly report: BootReport,
+  ) {}
+
+  async create(declaration: Declaration, options: HandlerOptions): Promise<Handler> {
+    const { type, label, provider } = declaration;
+    if (Reflect.hasMetadata(METHOD_METADATA, declaration.method)) {
+      throw new DeclarationError(
+        'is a route, whose middleware would be skipped. Decorate the service method.',
+      );
+    }
+    if (Reflect.hasMetadata(EXCEPTION_FILTERS_METADATA, declaration.method)) {
+      this.report.warn(label, 'exception filters do not run for MCP requests. Map errors in an interceptor.');
+    }
+    const like = options.protectedLike;
+    const inherited = like?.ownGuards ?? [];
+    const declared = await this.enhancers.declared<CanActivate>('guard', declaration);
+    const ownGuards = [
+      ...inherited,
+      ...declared.filter(({ sample }) => !sample || !inherited.some((guard) => guard.sample === sample)),
+    ];
+    const method = fillMetadata(
+      declaration.method,
+      type,
+      like ? [like.pipeline.method, like.pipeline.type] : [],
+    );
+    const guards = [...(await this.enhancers.serverGuards()), ...ownGuards];
+    const pipeline = new Pipeline(type, method, guards, await this.enhancers.interceptors(declaration));
+    const binder = await this.binders.create(declaration, options);
+    return new Handler(declaration, pipeline, ownGuards, binder, this.container.provider(provider));
+  }
+
+  async createEndpoint(): Promise<Pipeline> {
+    const guards = await this.enhancers.serverGuards();
+    return new Pipeline(
+      McpEndpoint,
+      McpEndpoint.prototype.handle,
+      guards,
+      await this.enhancers.interceptors(),
+    );
+  }
+}

@@ -1,0 +1,160 @@
+// Every use of Nest's injector internals is here, so that a new Nest version has one file to be checked against.
+import { Injectable, type Type } from '@nestjs/common';
+import {
+  ApplicationConfig,
+  type ContextId,
+  ContextIdFactory,
+  ModuleRef,
+  ModulesContainer,
+  REQUEST,
+} from '@nestjs/core';
+import { Injector } from '@nestjs/core/injector/injector.js';
+import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
+import type { Module } from '@nestjs/core/injector/module.js';
+import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
+import type { Call } from './call.js';
+
+export type EnhancerKind = 'guard' | 'interceptor' | 'pipe';
+
+/** A provider or an enhancer, whatever its scope. */
+export interface Dependency<T> {
+  /** The instance of a singleton; otherwise only an object of the right class, if that is known. */
+  readonly sample: T | undefined;
+  readonly scoped: boolean;
+  resolve(call: Call): T | Promise<T>;
+}
+
+export function singleton<T>(instance: T): Dependency<T> {
+  return { sample: instance, scoped: false, resolve: () => instance };
+}
+
+function dependenciesOf(wrapper: InstanceWrapper): InstanceWrapper[] {
+  const properties = (wrapper.getPropertiesMetadata() ?? []).map((property) => property.wrapper);
+  return [...(wrapper.getCtorMetadata() ?? []), ...properties].filter(Boolean);
+}
+
+function durablesBelow(root: InstanceWrapper): InstanceWrapper[] {
+  const tree = new Set([root]);
+  for (const wrapper of tree) {
+    if (wrapper.isDependencyTreeDurable()) continue;
+    for (const dependency of dependenciesOf(wrapper))
+      if (!dependency.isDependencyTreeStatic()) tree.add(dependency);
+  }
+  return [...tree].filter((wrapper) => wrapper.isDependencyTreeDurable() && wrapper.token !== REQUEST);
+}
+
+function collectionOf(wrapper: InstanceWrapper): Module['providers'] {
+  const { providers, controllers, injectables } = wrapper.host as Module;
+  return (
+    [injectables, controllers].find((collection) => collection.get(wrapper.token) === wrapper) ?? providers
+  );
+}
+
+@Injectable()
+export class NestContainer {
+  private readonly injector = new Injector();
+
+  constructor(
+    private readonly modules: ModulesContainer,
+    private readonly moduleRef: ModuleRef,
+    private readonly config: ApplicationConfig,
+  ) {}
+
+  /** The module that imported this server. */
+  get importer(): Module {
+    const modules = [...this.modules.values()];
+    const own = modules.find((module) => module.providers.get(NestContainer)?.instance === this) as Module;
+    return modules.find((module) => module.imports.has(own)) ?? own;
+  }
+
+  isInjected(matches: (token: unknown) => boolean): boolean {
+    return [...this.modules.values()]
+      .flatMap(({ providers, controllers, injectables, middlewares }) => [
+        providers,
+        controllers,
+        injectables,
+        middlewares,
+      ])
+      .flatMap((collection) => [...collection.values()])
+      .some((wrapper) => dependenciesOf(wrapper).some(({ token }) => matches(token)));
+  }
+
+  globalEnhancers<T>(kind: EnhancerKind): Dependency<T>[] {
+    const { config } = this;
+    const [singletons, scoped] = {
+      guard: [config.getGlobalGuards(), config.getGlobalRequestGuards()] as const,
+      interceptor: [config.getGlobalInterceptors(), config.getGlobalRequestInterceptors()] as const,
+      pipe: [config.getGlobalPipes(), config.getGlobalRequestPipes()] as const,
+    }[kind];
+    return [
+      ...(singletons as T[]).map(singleton),
+      ...(scoped as InstanceWrapper[]).map((wrapper) => this.provider<T>(wrapper)),
+    ];
+  }
+
+  /** Nest skips an enhancer that its scanner did not meet, as on a factory provider. Here it is built instead. */
+  async enhancer<T>(kind: EnhancerKind, enhancer: T | Type<T>, host: Module): Promise<Dependency<T>> {
+    if (typeof enhancer !== 'function') return singleton(enhancer);
+    const type = enhancer as Type<T>;
+    if (!host.injectables.has(type)) {
+      const wrapper = host.addInjectable(type, kind) as InstanceWrapper;
+      this.injector.loadPrototype(wrapper, host.injectables);
+      await this.injector.loadInjectable(wrapper, host);
+    }
+    return this.provider(host.injectables.get(type) as InstanceWrapper);
+  }
+
+  /** For a class named in options: the instance that the app has anywhere, or a new one beside the import. */
+  async sharedEnhancer<T>(kind: EnhancerKind, enhancer: T | Type<T>): Promise<Dependency<T>> {
+    const existing = [...this.modules.values()]
+      .flatMap(({ providers, injectables }) => [
+        injectables.get(enhancer as Type),
+        providers.get(enhancer as Type),
+      ])
+      .find((wrapper) => wrapper && !wrapper.isAlias);
+    return existing ? this.provider(existing) : this.enhancer(kind, enhancer, this.importer);
+  }
+
+  provider<T>(wrapper: InstanceWrapper): Dependency<T> {
+    if (wrapper.isDependencyTreeStatic() && !wrapper.isTransient) return singleton(wrapper.instance as T);
+    const durables = durablesBelow(wrapper);
+    const resolve = async (call: Call): Promise<T> => {
+      const contextId = (call.contextId ??= this.openContext(call));
+      if (contextId.getParent && durables.length > 0) {
+        const durableId = this.durableContext(contextId);
+        for (const durable of durables) await this.load(durable, durableId);
+      }
+      return this.load(wrapper, contextId);
+    };
+    return { sample: wrapper.instance as T | undefined, scoped: true, resolve };
+  }
+
+  private load<T>(wrapper: InstanceWrapper, contextId: ContextId): Promise<T> {
+    const host = wrapper.host as Module;
+    return this.injector.loadPerContext(
+      wrapper.instance as T,
+      host,
+      collectionOf(wrapper),
+      contextId,
+      wrapper,
+    );
+  }
+
+  private openContext({ request }: Call): ContextId {
+    const contextId = ContextIdFactory.getByRequest(request);
+    if (!(REQUEST_CONTEXT_ID in request))
+      Object.defineProperty(request, REQUEST_CONTEXT_ID, { value: contextId });
+    this.moduleRef.registerRequestByContextId(Object.assign(request, contextId.payload), contextId);
+    return contextId;
+  }
+
+  /** A durable provider outlives the request, so its `REQUEST` is the strategy's payload and never the first caller. */
+  private durableContext(contextId: ContextId): ContextId {
+    const payloadId = ContextIdFactory.create();
+    this.moduleRef.registerRequestByContextId(contextId.payload, payloadId);
+    return {
+      ...contextId,
+      getParent: (info) => (info.token === REQUEST ? payloadId : (contextId.getParent?.(info) ?? contextId)),
+    };
+  }
+}

@@ -1,0 +1,42 @@
+import { type PipeTransform, ValidationPipe } from '@nestjs/common';
+import type { RuleSelection } from '../schema/schema.types.js';
+import type { Dependency } from './nest-container.js';
+
+export type Pipes = readonly Dependency<PipeTransform>[];
+
+/** The app's pipes on either side of validation. */
+export interface PipePlan {
+  before: Pipes;
+  after: Pipes;
+  rules?: RuleSelection;
+}
+
+function isStock({ sample }: Dependency<PipeTransform>): boolean {
+  const stock = ValidationPipe.prototype as object;
+  const inherits = (key: string): boolean => Reflect.get(sample as object, key) === Reflect.get(stock, key);
+  return (
+    sample instanceof ValidationPipe &&
+    ['transform', 'validate'].every(inherits) &&
+    !Reflect.get(sample, 'expectedType')
+  );
+}
+
+/**
+ * Compiled validation takes the place of Nest's `ValidationPipe` and adopts its groups: running both would apply
+ * each `@Transform` twice. With no such pipe, validation comes after the global pipes.
+ */
+export function planPipes(global: Pipes, local: Pipes): PipePlan {
+  const pipes = [...global, ...local];
+  const last = pipes.findLastIndex(({ sample }) => sample instanceof ValidationPipe);
+  const split = last < 0 ? global.length : last + 1;
+  const options =
+    last < 0
+      ? undefined
+      : (Reflect.get(pipes[last]?.sample as object, 'validatorOptions') as RuleSelection | undefined);
+  const { groups, always, strictGroups } = options ?? {};
+  return {
+    before: pipes.slice(0, split).filter((pipe) => !isStock(pipe)),
+    after: pipes.slice(split),
+    rules: (groups ?? always ?? strictGroups) ? { groups, always, strictGroups } : undefined,
+  };
+}

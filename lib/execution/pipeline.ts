@@ -1,0 +1,54 @@
+import { AsyncResource } from 'node:async_hooks';
+import { type CanActivate, ForbiddenException, type NestInterceptor, type Type } from '@nestjs/common';
+import { defer, from, isObservable, lastValueFrom, mergeAll, type Observable } from 'rxjs';
+import type { Method } from '../discovery/declaration.js';
+import { CallExecutionContext, type Target } from './call.execution-context.js';
+import type { Call } from './call.js';
+import { toRefusal } from './failures.js';
+import type { Dependency } from './nest-container.js';
+
+/** The last value of an observable, or any other value as it is. */
+export function settle(value: unknown): unknown {
+  return isObservable(value) ? lastValueFrom(value, { defaultValue: undefined }) : value;
+}
+
+/** The guards and interceptors of one target, run as Nest runs them for a route. */
+export class Pipeline implements Target {
+  constructor(
+    readonly type: Type,
+    readonly method: Method,
+    readonly guards: readonly Dependency<CanActivate>[],
+    private readonly interceptors: readonly Dependency<NestInterceptor>[],
+  ) {}
+
+  /** Throws an `McpError` with the guard's HTTP status if one denies. */
+  async authorize(call: Call, guards = this.guards): Promise<void> {
+    const context = new CallExecutionContext(call, this);
+    try {
+      for (const dependency of guards) {
+        const guard = (dependency.scoped ? await dependency.resolve(call) : dependency.sample) as CanActivate;
+        const verdict = guard.canActivate(context);
+        if (verdict !== true && !(await settle(await verdict)))
+          throw new ForbiddenException('Forbidden resource');
+      }
+    } catch (error) {
+      throw toRefusal(error, call);
+    }
+  }
+
+  intercept(call: Call, work: () => Promise<unknown>): Promise<unknown> {
+    if (this.interceptors.length === 0) return work();
+    const context = new CallExecutionContext(call, this);
+    const enter = async (index: number): Promise<Observable<unknown>> => {
+      const dependency = this.interceptors[index];
+      if (!dependency) return from(work());
+      // Bound when `handle` is called, so that an interceptor's async-local store reaches the handler.
+      const handle = (): Observable<unknown> => {
+        const scope = new AsyncResource('McpInterceptor');
+        return defer(() => scope.runInAsyncScope(() => enter(index + 1))).pipe(mergeAll());
+      };
+      return (await dependency.resolve(call)).intercept(context, { handle });
+    };
+    return lastValueFrom(from(enter(0)).pipe(mergeAll()), { defaultValue: undefined });
+  }
+}

@@ -1,0 +1,39 @@
+import { DeclarationError } from '../discovery/boot-report.js';
+import { RawJson } from '../protocol/json.js';
+import type { Entry } from './entry.interface.js';
+
+/** The entries of one list, in the order of their keys, so that every instance lists them alike. */
+export class Section<E extends Entry = Entry> {
+  private readonly entries = new Map<string, E>();
+  private ordered?: readonly E[];
+  private serialized?: RawJson;
+
+  /** `name` is the list's property in a result. */
+  constructor(readonly name: string) {}
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  get sorted(): readonly E[] {
+    return (this.ordered ??= [...this.entries.values()].sort((a, b) => (a.key < b.key ? -1 : 1)));
+  }
+
+  get json(): RawJson {
+    return (this.serialized ??= new RawJson(JSON.stringify(this.sorted.map(({ definition }) => definition))));
+  }
+
+  get(key: string): E | undefined {
+    return this.entries.get(key);
+  }
+
+  add(entry: E): void {
+    const taken = this.entries.get(entry.key);
+    if (taken)
+      throw new DeclarationError(
+        `"${entry.key}" is already taken by ${taken.handler.label}. Change one of them.`,
+      );
+    this.entries.set(entry.key, entry);
+    this.ordered = this.serialized = undefined;
+  }
+}

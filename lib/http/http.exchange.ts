@@ -1,0 +1,57 @@
+import type { ServerResponse } from 'node:http';
+import type { CanActivate } from '@nestjs/common';
+import type { Exchange } from '../execution/exchange.interface.js';
+import type { HttpDriver, HttpRequest } from './http-driver.interface.js';
+
+const SSE_HEADERS = {
+  'Content-Type': 'text/event-stream',
+  // `no-transform` also keeps compression middleware from buffering the events.
+  'Cache-Control': 'no-cache, no-transform',
+  'X-Accel-Buffering': 'no',
+};
+
+const toEvent = (message: string): string => `event: message\ndata: ${message}\n\n`;
+
+/** One HTTP request and its response, which is JSON unless a message has to go ahead of it. */
+export class HttpExchange implements Exchange {
+  private stream?: ServerResponse;
+
+  constructor(
+    readonly request: HttpRequest,
+    readonly response: unknown,
+    private readonly driver: HttpDriver,
+    private readonly bufferLimit: number,
+    readonly guard: CanActivate,
+  ) {}
+
+  get streams(): boolean {
+    return this.request.headers.accept?.includes('text/event-stream') ?? false;
+  }
+
+  setHeader(name: string, value: string): void {
+    this.driver.setHeader(this.response, name, value);
+  }
+
+  send(message: string): boolean {
+    const raw = this.driver.raw(this.response);
+    if (raw.writableEnded || raw.destroyed || raw.writableLength > this.bufferLimit) return false;
+    this.stream ??= this.driver.takeOver(this.response).writeHead(200, SSE_HEADERS);
+    this.stream.write(toEvent(message));
+    return true;
+  }
+
+  onCancel(listener: () => void): void {
+    const raw = this.driver.raw(this.response);
+    const onClose = (): void => {
+      if (!raw.writableEnded) listener();
+    };
+    if (raw.destroyed) onClose();
+    else raw.once('close', onClose);
+  }
+
+  end(status: number, body?: string): void {
+    if (this.stream) this.stream.end(body && toEvent(body));
+    // A guard may have sent its own response.
+    else if (!this.driver.raw(this.response).headersSent) this.driver.reply(this.response, status, body);
+  }
+}

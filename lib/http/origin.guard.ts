@@ -1,0 +1,38 @@
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import { McpConfig } from '../config/mcp.config.js';
+import { quote } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import type { HttpRequest } from './http-driver.interface.js';
+
+const LOOPBACK = String.raw`(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?`;
+const LOOPBACK_HOST = new RegExp(`^${LOOPBACK}$`);
+const LOOPBACK_ORIGIN = new RegExp(`^https?://${LOOPBACK}$`);
+
+/** Keeps web pages out. An `Origin` equal to `Host` proves nothing: DNS rebinding controls both. */
+@Injectable()
+export class OriginGuard implements CanActivate {
+  private readonly origins: Set<string>;
+  private readonly hosts?: Set<string>;
+
+  constructor({ options: { allowedOrigins = [], allowedHosts } }: McpConfig) {
+    this.origins = new Set(allowedOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, '')));
+    this.hosts = allowedHosts && new Set(allowedHosts.map((host) => host.toLowerCase()));
+  }
+
+  canActivate(context: ExecutionContext): true {
+    const { headers } = context.switchToHttp().getRequest<HttpRequest>();
+    const origin = headers.origin as string | undefined;
+    if (origin !== undefined && !this.lists(origin) && !LOOPBACK_ORIGIN.test(origin)) {
+      throw McpError.refusal(403, `The origin ${quote(origin)} is not in allowedOrigins.`);
+    }
+    if (!this.hosts) return true;
+    const host = String(headers.host ?? headers[':authority']).toLowerCase();
+    if (this.hosts.has(host) || this.hosts.has(host.replace(/:\d+$/, '')) || LOOPBACK_HOST.test(host))
+      return true;
+    throw McpError.refusal(403, `The host ${quote(host)} is not in allowedHosts.`);
+  }
+
+  lists(origin: string): boolean {
+    return this.origins.has(origin.toLowerCase());
+  }
+}

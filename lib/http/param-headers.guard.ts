@@ -1,0 +1,27 @@
+import { type CanActivate, Injectable } from '@nestjs/common';
+import type { CallExecutionContext } from '../execution/call.execution-context.js';
+import { isRecord } from '../protocol/json.js';
+import { PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
+import { ToolEntry } from '../tools/tool.entry.js';
+import { assertMirrored } from './mirrored-header.js';
+
+const valueAt = (args: unknown, path: readonly string[]): unknown =>
+  path.reduce((value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined), args);
+
+/** Checks the `Mcp-Param-*` headers. It runs after the app's guards, since its errors tell of the tool's schema. */
+@Injectable()
+export class ParamHeadersGuard implements CanActivate {
+  canActivate({ call }: CallExecutionContext): true {
+    const { entry, request, meta } = call;
+    if (!(entry instanceof ToolEntry)) return true;
+    for (const { header, path } of entry.headerParams) {
+      assertMirrored(
+        request,
+        `Mcp-Param-${header}`,
+        valueAt(call.args, path),
+        meta.protocolVersion === PROTOCOL_VERSION,
+      );
+    }
+    return true;
+  }
+}

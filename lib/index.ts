@@ -1,0 +1,15 @@
+export { Complete, type CompleteOptions } from './completions/complete.decorator.js';
+export type { McpLimits } from './config/limits.js';
+export type { HostRequest, McpModuleOptions } from './config/mcp-options.interface.js';
+export { Arg } from './discovery/arg.decorator.js';
+export { McpContext } from './execution/mcp.context.js';
+export { McpModule } from './mcp.module.js';
+export { Prompt, type PromptOptions } from './prompts/prompt.decorator.js';
+export type { ContentBlock, PromptMessage } from './protocol/content.types.js';
+export { McpError } from './protocol/mcp.error.js';
+export { Resource, type ResourceOptions } from './resources/resource.decorator.js';
+export { Field } from './schema/field.decorator.js';
+export type { ArgOptions, FieldOptions, JsonSchema } from './schema/schema.types.js';
+export { ToolResult } from './tools/tool-result.js';
+export { Tool, type ToolOptions } from './tools/tool.decorator.js';
+export { ToolError } from './tools/tool.error.js';

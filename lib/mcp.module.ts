@@ -1,0 +1,45 @@
+import { Module, type Provider } from '@nestjs/common';
+import { CompletionsFeature } from './completions/completions.feature.js';
+import { McpConfig } from './config/mcp.config.js';
+import { ConfigurableModuleClass } from './config/mcp.module-definition.js';
+import { BootReport } from './discovery/boot-report.js';
+import { McpExplorer } from './discovery/mcp.explorer.js';
+import { BinderFactory } from './execution/binder.factory.js';
+import { EnhancerResolver } from './execution/enhancer.resolver.js';
+import { HandlerFactory } from './execution/handler.factory.js';
+import { NestContainer } from './execution/nest-container.js';
+import { HttpTransport } from './http/http.transport.js';
+import { McpController } from './http/mcp.controller.js';
+import { OriginGuard } from './http/origin.guard.js';
+import { ParamHeadersGuard } from './http/param-headers.guard.js';
+import { RoutingHeadersGuard } from './http/routing-headers.guard.js';
+import { McpCoreModule } from './mcp-core.module.js';
+import { PromptsFeature } from './prompts/prompts.feature.js';
+import { ResourcesFeature } from './resources/resources.feature.js';
+import { SchemaCompiler } from './schema/schema-compiler.js';
+import { Catalog } from './server/catalog.js';
+import { Dispatcher } from './server/dispatcher.js';
+import { Lister } from './server/lister.js';
+import { McpServer } from './server/mcp.server.js';
+import { MethodTable } from './server/method-table.js';
+import { Responder } from './server/responder.js';
+import { ToolsFeature } from './tools/tools.feature.js';
+
+const schemaCompiler: Provider = {
+  provide: SchemaCompiler,
+  inject: [McpConfig],
+  useFactory: ({ options, limits }: McpConfig) =>
+    new SchemaCompiler({ repair: options.validation?.repair ?? true, maxIssues: limits.errors }),
+};
+
+const execution = [BootReport, McpExplorer, NestContainer, EnhancerResolver, BinderFactory, HandlerFactory];
+const features = [ToolsFeature, ResourcesFeature, PromptsFeature, CompletionsFeature];
+const server = [Catalog, Lister, MethodTable, Dispatcher, Responder, McpServer];
+const http = [OriginGuard, RoutingHeadersGuard, ParamHeadersGuard, McpController, HttpTransport];
+
+/** One MCP server. Import it with `forRoot` or `forRootAsync`. */
+@Module({
+  imports: [McpCoreModule],
+  providers: [McpConfig, schemaCompiler, ...execution, ...features, ...server, ...http],
+})
+export class McpModule extends ConfigurableModuleClass {}

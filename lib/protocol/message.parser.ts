@@ -1,0 +1,80 @@
+import { isRecord } from './json.js';
+import { McpError } from './mcp.error.js';
+import { ErrorCode } from './protocol.constants.js';
+import type { JsonObject, RequestId, RpcMessage } from './protocol.types.js';
+
+export interface ShapeLimits {
+  depth: number;
+  keys: number;
+}
+
+export interface MalformedMessage {
+  kind: 'malformed';
+  id?: RequestId;
+  error: McpError;
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+export function isRequestId(id: unknown): id is RequestId {
+  return typeof id === 'string' || Number.isSafeInteger(id);
+}
+
+export function parseMessage(bytes: Uint8Array, limits: ShapeLimits): RpcMessage | MalformedMessage {
+  let body: unknown;
+  try {
+    body = JSON.parse(utf8.decode(bytes));
+  } catch (error) {
+    const message = `The message is not JSON in UTF-8: ${(error as Error).message}`;
+    return { kind: 'malformed', error: new McpError(ErrorCode.parseError, message) };
+  }
+  if (Array.isArray(body))
+    return malformed(undefined, 'Batches are not supported. Send one message at a time.');
+  if (!isRecord(body)) return malformed(undefined, 'The message must be a JSON object.');
+
+  const id = isRequestId(body.id) ? body.id : undefined;
+  const keysLeft = spendKeys(body, limits.depth, limits.keys);
+  if (keysLeft === TOO_DEEP)
+    return malformed(id, `The message is nested deeper than ${limits.depth} levels.`);
+  if (keysLeft < 0) return malformed(id, `The message has more than ${limits.keys} keys and items.`);
+  return classify(body, id);
+}
+
+function classify(body: JsonObject, id: RequestId | undefined): RpcMessage | MalformedMessage {
+  const { method, params = {} } = body;
+  if (body.jsonrpc !== '2.0') return malformed(id, '"jsonrpc" must be "2.0".');
+  if (id === undefined && body.id !== undefined) return malformed(id, '"id" must be a string or an integer.');
+  if (method === undefined && id !== undefined && ('result' in body || 'error' in body)) {
+    return { kind: 'response', id, result: body.result, error: body.error };
+  }
+  if (typeof method !== 'string') return malformed(id, '"method" must be a string.');
+  if (!isRecord(params)) return malformed(id, '"params" must be an object.');
+  return id === undefined
+    ? { kind: 'notification', method, params }
+    : { kind: 'request', id, method, params };
+}
+
+function malformed(id: RequestId | undefined, message: string): MalformedMessage {
+  return { kind: 'malformed', id, error: new McpError(ErrorCode.invalidRequest, message) };
+}
+
+const TOO_DEEP = -Infinity;
+
+/** What is left of the budget of keys and items after this value; negative once a limit is passed. */
+function spendKeys(value: object, depth: number, budget: number): number {
+  if (depth === 0) return TOO_DEEP;
+  if (Array.isArray(value)) {
+    budget -= value.length;
+    for (let index = 0; index < value.length && budget >= 0; index++) {
+      const item: unknown = value[index];
+      if (typeof item === 'object' && item !== null) budget = spendKeys(item, depth - 1, budget);
+    }
+    return budget;
+  }
+  for (const key in value) {
+    if (--budget < 0) break;
+    const item = (value as JsonObject)[key];
+    if (typeof item === 'object' && item !== null) budget = spendKeys(item, depth - 1, budget);
+  }
+  return budget;
+}

@@ -1,0 +1,77 @@
+import { Injectable } from '@nestjs/common';
+import { CallScope } from '../execution/call-scope.js';
+import { CallExecutionContext } from '../execution/call.execution-context.js';
+import type { Call } from '../execution/call.js';
+import type { Invocation } from '../execution/entry.interface.js';
+import { toMcpError, toRefusal } from '../execution/failures.js';
+import { HandlerFactory } from '../execution/handler.factory.js';
+import type { Pipeline } from '../execution/pipeline.js';
+import { quote } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { ErrorCode } from '../protocol/protocol.constants.js';
+import type { Result } from '../protocol/protocol.types.js';
+import { MethodTable } from './method-table.js';
+
+/** Takes every request of every transport through the app's enhancers, once, to its method. */
+@Injectable()
+export class Dispatcher {
+  private endpoint!: Pipeline;
+
+  constructor(
+    private readonly methods: MethodTable,
+    private readonly handlers: HandlerFactory,
+    private readonly scope: CallScope,
+  ) {}
+
+  async prepare(): Promise<void> {
+    this.endpoint = await this.handlers.createEndpoint();
+  }
+
+  dispatch(call: Call): Promise<Result> {
+    return this.scope.run(call, this.route);
+  }
+
+  private readonly route = (call: Call): Promise<Result> => {
+    const route = this.methods.get(call.method);
+    if (route && 'serve' in route) return this.serve(call, () => route.serve(call));
+    try {
+      if (!route) throw new McpError(ErrorCode.methodNotFound, `Unknown method: ${quote(call.method)}`);
+      return this.invoke(call, route.locate(call.params));
+    } catch (error) {
+      // The guards come first, so that a stranger cannot probe for names.
+      return this.serve(call, () => Promise.reject(toMcpError(error, call)));
+    }
+  };
+
+  /** Interceptors see the protocol's own results but cannot change them. */
+  private async serve(call: Call, work: () => Result | Promise<Result>): Promise<Result> {
+    call.request.body = {};
+    await this.endpoint.authorize(call);
+    let result: Promise<Result> | undefined;
+    const run = async (): Promise<Result> => work();
+    try {
+      await this.endpoint.intercept(call, () => (result = run()).then(() => undefined));
+    } catch (error) {
+      await result;
+      throw toRefusal(error, call);
+    }
+    if (!result)
+      throw new Error('An interceptor answered in place of the MCP endpoint. List it in "skipInterceptors".');
+    return result;
+  }
+
+  private async invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {
+    const { handler } = entry;
+    call.entry = entry;
+    // Repaired before the guards, so that they judge the values that the handler will get.
+    call.request.body = call.args = handler.binder.input.repair(args);
+    await handler.pipeline.authorize(call);
+    void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
+    if (result) return result;
+    try {
+      return await entry.present(await handler.invoke(call), call);
+    } catch (error) {
+      return entry.presentError(error, call);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import type { StreamableFile } from '@nestjs/common';
+import type { Call } from '../execution/call.js';
+import type { Entry } from '../execution/entry.interface.js';
+import { unwrapEnvelope } from '../execution/envelope.js';
+import { clientFault, conceal } from '../execution/failures.js';
+import type { Handler, Outcome } from '../execution/handler.js';
+import { isBinary, readBinary, withinLimit } from '../execution/payload.js';
+import { isRecord, RawJson } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import type { JsonObject, Result } from '../protocol/protocol.types.js';
+import { headerParams } from '../schema/header-params.js';
+import { describeIssues } from '../schema/issues.js';
+import type { OutputSchema } from '../schema/schema.types.js';
+import { stringify } from '../schema/serialize.js';
+import { ToolResult, type ToolResultFields } from './tool-result.js';
+import type { ToolOptions } from './tool.decorator.js';
+
+// The model must not take this for a failed write and send it again.
+const UNPRESENTABLE =
+  'The tool ran, but its result could not be returned. Do not repeat a change that it made.';
+
+const textContent = (text: string): RawJson =>
+  new RawJson(`[{"type":"text","text":${JSON.stringify(text)}}]`);
+
+export function toolError(text: string): Result {
+  return { content: textContent(text), isError: true };
+}
+
+export class ToolEntry implements Entry {
+  readonly definition: JsonObject;
+  readonly headerParams: ReturnType<typeof headerParams>;
+
+  constructor(
+    readonly key: string,
+    readonly options: ToolOptions,
+    readonly handler: Handler,
+    private readonly output?: OutputSchema,
+  ) {
+    const { title, description, annotations, icons, _meta } = options;
+    const inputSchema = handler.binder.input.jsonSchema;
+    const outputSchema = output?.jsonSchema;
+    this.definition = { name: key, title, description, inputSchema, outputSchema, annotations, icons, _meta };
+    this.headerParams = headerParams(inputSchema);
+  }
+
+  async present(outcome: Outcome, call: Call): Promise<Result> {
+    const { value, returned } = outcome;
+    try {
+      if (value instanceof ToolResult) return await this.presentResult(value, call);
+      if (returned instanceof ToolResult) return await this.presentResult(unwrapEnvelope(outcome), call);
+      if (this.output)
+        return this.presentJson(
+          await this.serialize(unwrapEnvelope(outcome, this.output.jsonSchema.properties)),
+          call,
+        );
+      if (isBinary(returned)) return await this.presentFile(isBinary(value) ? value : returned, call);
+      if (typeof value === 'string') return { content: textContent(withinLimit(value, call)) };
+      return this.presentJson(stringify(value), call);
+    } catch (error) {
+      return toolError(clientFault(error)?.message ?? conceal(error, call, UNPRESENTABLE));
+    }
+  }
+
+  presentError(error: unknown, call: Call): Result {
+    if (error instanceof McpError) throw error;
+    return toolError(clientFault(error)?.message ?? conceal(error, call));
+  }
+
+  private presentJson(json: string | undefined, call: Call): Result {
+    if (json === undefined) return { content: textContent('Done.') };
+    const content = textContent(withinLimit(json, call));
+    const structured = this.output ?? (json[0] === '{' || json[0] === '[');
+    return structured ? { content, structuredContent: new RawJson(json) } : { content };
+  }
+
+  /** An interceptor may have turned the `ToolResult` into a plain object. */
+  private async presentResult(result: unknown, call: Call): Promise<Result> {
+    if (!isRecord(result) || !Array.isArray(result.content)) {
+      throw new Error('An interceptor changed the shape of a ToolResult. List it in "skipInterceptors".');
+    }
+    const { content = [], structuredContent, isError, _meta } = result as ToolResultFields;
+    const structured = structuredContent !== undefined || (this.output && !isError);
+    const json = structured ? await this.serialize(structuredContent) : undefined;
+    const blocks =
+      content.length === 0 && json !== undefined ? textContent(json).text : (stringify(content) as string);
+    const meta = stringify(_meta);
+    withinLimit(`${blocks}${json ?? ''}${meta ?? ''}`, call);
+    return {
+      content: new RawJson(blocks),
+      structuredContent: json === undefined ? undefined : new RawJson(json),
+      isError,
+      _meta: meta === undefined ? undefined : (JSON.parse(meta) as unknown),
+    };
+  }
+
+  private async presentFile(file: Uint8Array | StreamableFile, call: Call): Promise<Result> {
+    const { blob, mimeType } = await readBinary(file, call);
+    const type = /^(image|audio)\//.exec(mimeType)?.[1];
+    const resource = { uri: `result://${this.key}`, mimeType, blob };
+    return { content: [type ? { type, data: blob, mimeType } : { type: 'resource', resource }] };
+  }
+
+  private async serialize(value: unknown): Promise<string | undefined> {
+    if (!this.output) return stringify(value);
+    const checked = await this.output.stringify(value);
+    if (checked.issues)
+      throw new Error(`The result does not match "output": ${describeIssues(checked.issues)}`);
+    return checked.value;
+  }
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { BootReport } from '../discovery/boot-report.js';
+import type { Declaration } from '../discovery/declaration.js';
+import { defaultName } from '../discovery/default-name.js';
+import type { Invocation } from '../execution/entry.interface.js';
+import { HandlerFactory } from '../execution/handler.factory.js';
+import { Section } from '../execution/section.js';
+import { quote } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { objectParam, stringParam } from '../protocol/params.js';
+import type { JsonObject } from '../protocol/protocol.types.js';
+import { SchemaCompiler } from '../schema/schema-compiler.js';
+import type { ToolOptions } from './tool.decorator.js';
+import { ToolEntry } from './tool.entry.js';
+
+@Injectable()
+export class ToolsFeature {
+  readonly section = new Section<ToolEntry>('tools');
+
+  constructor(
+    private readonly handlers: HandlerFactory,
+    private readonly schemas: SchemaCompiler,
+    private readonly report: BootReport,
+  ) {}
+
+  async add(declaration: Declaration<ToolOptions>): Promise<void> {
+    const { label, options } = declaration;
+    const name = options.name ?? defaultName(declaration);
+    this.checkName(label, name);
+    const output = await this.report.attempt(
+      label,
+      () => options.output && this.schemas.output(options.output),
+    );
+    const handler = await this.handlers.create(declaration, { input: options.input });
+    this.section.add(new ToolEntry(name, options, handler, output));
+  }
+
+  locate(params: JsonObject): Invocation {
+    const name = stringParam(params, 'name');
+    const entry = this.section.get(name);
+    if (!entry) throw McpError.invalidParams(`Unknown tool: ${quote(name)}`);
+    return { entry, args: objectParam(params, 'arguments') };
+  }
+
+  private checkName(label: string, name: string): void {
+    if (!/^[\w.-]{1,128}$/.test(name)) {
+      this.report.add(label, `"${name}" is not a valid tool name. Use 1 to 128 letters, digits, _ and -.`);
+    } else if (name.includes('.') || name.length > 60) {
+      this.report.warn(label, `some hosts reject "${name}". Use at most 60 characters and no dots.`);
+    }
+  }
+}
