@@ -29,8 +29,10 @@ export function headerParams(root: JsonSchema): HeaderParam[] {
     }
     if (!steps.length || steps.some(([keyword]) => keyword !== 'properties')) {
       refuse('is not reached through properties alone. Move it out of any array, union or recursive type.');
-    } else if (!hasHeaderType(schema)) {
-      refuse('needs a string, integer or boolean. Change the type, or remove the header.');
+    } else if (!HEADER_TYPES.includes(schema.type)) {
+      refuse(
+        'needs a string, integer or boolean that is not nullable. Change the type, or remove the header.',
+      );
     }
     const twin = params.find((param) => param.header.toLowerCase() === header.toLowerCase());
     if (twin) refuse(`is already used by ${twin.path.join('.')}, ignoring case. Rename one.`);
@@ -38,9 +40,4 @@ export function headerParams(root: JsonSchema): HeaderParam[] {
   }
   if (problems.length) throw new SchemaError(problems);
   return params;
-}
-
-function hasHeaderType({ type }: JsonSchema): boolean {
-  const types = [type].flat().filter((name) => name !== 'null');
-  return types.length > 0 && types.every((name) => HEADER_TYPES.includes(name));
 }

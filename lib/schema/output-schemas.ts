@@ -18,7 +18,7 @@ export function rawOutput(jsonSchema: JsonSchema, maxIssues: number): OutputSche
 /** The schema is our own, so compiling it can wait for the first result. */
 export function dtoOutput(dto: Type, jsonSchema: JsonSchema, maxIssues: number): OutputSchema {
   const write = checkedWriter(jsonSchema, new JsonValidator(jsonSchema, { maxIssues }), maxIssues);
-  const adopter = lazy(() => new DtoAdopter(dto, jsonSchema));
+  const adopter = lazy(() => new DtoAdopter(dto));
   const adopt = (value: unknown): unknown => adopter().adopt(value);
   return { jsonSchema, adopt, stringify: (value, adopted) => write(adopted ? value : adopt(value)) };
 }

@@ -1,5 +1,6 @@
 import type { Type } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { isRecord } from '../protocol/json.js';
 import { DtoCompiler } from './dto/dto-compiler.js';
 import { flatInput } from './flat-input.js';
 import { MetaValidator } from './json-schema/dialects.js';
@@ -18,7 +19,7 @@ import type {
 } from './schema.types.js';
 import { rawInput, type SourceInput, standardInput } from './source-input.js';
 import { standardOf } from './standard-schema.js';
-import { cached, type Fields, isFields, isPlain, lazy } from './values.js';
+import { cached, type Fields, isPlain, lazy } from './values.js';
 
 type Compiled = InputSchema | OutputSchema;
 
@@ -124,7 +125,7 @@ function isDto(source: unknown): source is Type {
 }
 
 function rawText(source: unknown): string {
-  if (!isFields(source) || !isPlain(source)) {
+  if (!isRecord(source) || !isPlain(source)) {
     throw new SchemaError([
       'the schema is not a DTO class, a Standard Schema or a JSON Schema object. If it is undefined, look for a circular import.',
     ]);

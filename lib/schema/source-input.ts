@@ -3,7 +3,6 @@ import { toObjectRoot } from './json-schema/host-schema.js';
 import { JsonValidator } from './json-schema/json-validator.js';
 import { Pruner } from './json-schema/pruner.js';
 import { shapeOf } from './json-schema/shape.js';
-import { allSchemas } from './json-schema/subschemas.js';
 import { SchemaError } from './schema.error.js';
 import type { Checked, Issue, JsonSchema } from './schema.types.js';
 import { type Standard, standardJsonSchema, standardPath } from './standard-schema.js';
@@ -22,7 +21,7 @@ const NOT_AN_OBJECT =
 
 export function rawInput(jsonSchema: JsonSchema, maxIssues: number): SourceInput {
   if (jsonSchema.type !== 'object') throw new SchemaError([NOT_AN_OBJECT]);
-  const useDefaults = allSchemas(jsonSchema).some(({ schema }) => 'default' in schema);
+  const useDefaults = JSON.stringify(jsonSchema).includes('"default":');
   const validator = new JsonValidator(jsonSchema, { maxIssues, useDefaults });
   validator.assertCompiles();
   return {

@@ -53,8 +53,12 @@ export class Pruner {
   }
 
   private cut(value: object, variant: Variant): unknown {
-    if (Array.isArray(value)) return value.map((item, index) => this.child(item, variant.item(index), index));
-    const fields = value as Fields;
+    if (!Array.isArray(value)) return this.cutFields(value as Fields, variant);
+    const items = value.map((item, index) => this.child(item, variant.item(index), index));
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
+
+  private cutFields(fields: Fields, variant: Variant): Fields {
     let result = fields;
     for (const key in fields) {
       const member = variant.member(key);

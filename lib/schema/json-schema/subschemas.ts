@@ -1,5 +1,5 @@
+import { isRecord } from '../../protocol/json.js';
 import type { JsonSchema } from '../schema.types.js';
-import { isFields } from '../values.js';
 
 const NAMED = new Set([
   'properties',
@@ -23,10 +23,10 @@ export function mapSubschemas(
   schema: JsonSchema,
   map: (child: JsonSchema, step: Step) => unknown,
 ): JsonSchema {
-  const visit = (child: unknown, step: Step): unknown => (isFields(child) ? map(child, step) : child);
+  const visit = (child: unknown, step: Step): unknown => (isRecord(child) ? map(child, step) : child);
   const copy = { ...schema };
   for (const [keyword, value] of Object.entries(schema)) {
-    if (NAMED.has(keyword) && isFields(value)) {
+    if (NAMED.has(keyword) && isRecord(value)) {
       const entries = Object.entries(value).map(([name, child]) => [name, visit(child, [keyword, name])]);
       copy[keyword] = Object.fromEntries(entries);
     } else if (DIRECT.has(keyword)) {

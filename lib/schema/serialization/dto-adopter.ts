@@ -1,9 +1,11 @@
 import type { Type } from '@nestjs/common';
 import { types } from 'node:util';
-import { allSchemas } from '../json-schema/subschemas.js';
-import type { JsonSchema } from '../schema.types.js';
+import { isRecord } from '../../protocol/json.js';
+import { readProperties } from '../dto/class-metadata.js';
+import { sortRules } from '../dto/property-rules.js';
+import { wireType } from '../dto/wire-type.js';
 import { toPlain } from '../serialize.js';
-import { cached, defineField, type Fields, isFields, isPlain } from '../values.js';
+import { cached, defineField, type Fields, isPlain } from '../values.js';
 import {
   classOf,
   CONVERSIONS,
@@ -14,84 +16,90 @@ import {
   subtypeOf,
 } from './class-plan.js';
 
+/** The instances made so far for each object, so that a cycle ends. */
+type Seen = Map<object, Map<Type, object>>;
+
 /** Gives plain objects and entities the class of an output DTO, so that its decorators apply to them exactly once. */
 export class DtoAdopter {
-  private readonly needed: boolean;
+  /** For each class that the DTO reaches, the properties that hold other DTOs. */
+  private readonly nested = new Map<Type, Map<string, Declared>>();
+  /** Most DTOs only select fields, which pruning does without them. */
+  private altersValues = false;
 
-  constructor(
-    private readonly dto: Type,
-    schema: JsonSchema,
-  ) {
-    const keys = new Set(allSchemas(schema).flatMap((found) => Object.keys(found.schema.properties ?? {})));
-    this.needed = altersValues(dto, keys);
+  constructor(private readonly dto: Type) {
+    this.survey(dto);
   }
 
   adopt(value: unknown): unknown {
-    return this.needed ? adopt(value, { type: this.dto }, new Map()) : value;
+    return this.altersValues ? this.value(value, { type: this.dto }, new Map()) : value;
   }
-}
 
-/** Most DTOs only select fields, which pruning does without them. */
-function altersValues(dto: Type, keys: Set<string>): boolean {
-  const reached = new Set([dto]);
-  for (const type of reached) {
-    const plan = planOf(type);
-    for (const key of [...keys, ...plan.exposed]) {
-      const { name, transforms, exposed } = plan.field(key);
-      if (name !== key || transforms.length || (exposed && key in type.prototype)) return true;
-      const nested = nestedType(type, key, {});
-      if (nested?.discriminator || (plan.field(key).type && CONVERSIONS.has(nested?.type))) return true;
-      if (isAdoptive(nested?.type)) reached.add(nested.type);
+  private survey(dto: Type): void {
+    if (this.nested.has(dto)) return;
+    const nested = new Map<string, Declared>();
+    this.nested.set(dto, nested);
+    for (const meta of readProperties(dto, 'output', {})) {
+      const { property } = meta;
+      const { name, transforms, exposed, type } = planOf(dto).field(property);
+      const typed = type && declaredBy(type, {}, property);
+      const computed = exposed && property in dto.prototype;
+      const converted = transforms.length > 0 || CONVERSIONS.has(typed?.type);
+      this.altersValues ||= name !== property || computed || converted || typed?.discriminator !== undefined;
+      if (transforms.length) continue;
+
+      const hint = wireType(meta, sortRules(meta.rules), undefined, () => {});
+      const held = hint.items ?? hint;
+      const classes = held.union?.variants.map((variant) => variant.dto) ?? (held.dto ? [held.dto] : []);
+      if (!classes.length) continue;
+      const isMap = hint.kind === 'object' && held !== hint;
+      nested.set(property, { type: held.dto, discriminator: typed?.discriminator, isMap });
+      for (const reached of classes) this.survey(reached);
     }
   }
-  return false;
-}
 
-function nestedType(dto: Type, key: string, object: Fields): Declared | undefined {
-  const { type } = planOf(dto).field(key);
-  return type
-    ? declaredBy(type, object, key)
-    : { type: Reflect.getMetadata('design:type', dto.prototype as object, key) as Type };
-}
+  private value(value: unknown, declared: Declared, seen: Seen): unknown {
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value) || types.isSet(value)) {
+      return [...(value as unknown[])].map((item) => this.value(item, declared, seen));
+    }
+    if (declared.isMap) {
+      const entries = types.isMap(value) ? [...value] : Object.entries(value);
+      return new Map(
+        entries.map(([key, item]) => [key, this.value(item, { ...declared, isMap: false }, seen)]),
+      );
+    }
+    const dto = subtypeOf(value, declared)?.value ?? declared.type;
+    if (!dto || value instanceof dto) return value;
+    const source =
+      types.isMap(value) || typeof (value as Fields).toJSON === 'function' ? toPlain(value) : value;
+    if (!isRecord(source)) return this.value(source, declared, seen);
+    if (isSerialised(source, dto)) return source;
 
-/** Built-in types and value classes such as `Decimal` are not DTOs. */
-function isAdoptive(type: Type | undefined): type is Type {
-  return (
-    typeof type === 'function' && (globalThis as Fields)[type.name] !== type && !('toJSON' in type.prototype)
-  );
-}
-
-function adopt(value: unknown, declared: Declared, seen: Map<object, Map<Type, object>>): unknown {
-  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
-  if (Array.isArray(value) || types.isSet(value))
-    return [...(value as unknown[])].map((item) => adopt(item, declared, seen));
-  const dto = subtypeOf(value, declared)?.value ?? declared.type;
-  if (!isAdoptive(dto) || value instanceof dto || declared.isMap || types.isMap(value)) return value;
-  const source = typeof (value as Fields).toJSON === 'function' ? toPlain(value) : value;
-  if (!isFields(source)) return Array.isArray(source) ? adopt(source, declared, seen) : source;
-  if (isSerialised(source, dto)) return source;
-
-  const adopted = cached(seen, value, () => new Map<Type, object>());
-  if (adopted.has(dto)) return adopted.get(dto);
-  // The constructor is not run: its initialisers would invent values that the handler did not return.
-  const instance = Object.create(dto.prototype as object) as Fields;
-  adopted.set(dto, instance);
-  const [own, target] = [planOf(classOf(source)), planOf(dto)];
-  for (const key of new Set([...Object.keys(source), ...own.exposed])) {
-    const { hidden, name, exposed, transforms } = own.field(key);
-    if (hidden) continue;
-    // A DTO mapped from the entity has copies of its decorators.
-    const property = target.field(key).name === key ? name : key;
-    const pending = target.field(property).transforms;
-    const field = readField(source, key, {
-      exposed,
-      transforms: transforms.filter((step) => !pending.includes(step)),
-    });
-    const nested =
-      typeof field === 'object' && !pending.length ? nestedType(dto, property, source) : undefined;
-    defineField(instance, property, nested ? adopt(field, nested, seen) : field);
+    const instances = cached(seen, value, () => new Map<Type, object>());
+    if (instances.has(dto)) return instances.get(dto);
+    // The constructor is not run: its initialisers would invent values that the handler did not return.
+    const instance = Object.create(dto.prototype as object) as object;
+    instances.set(dto, instance);
+    this.fill(instance, dto, source, seen);
+    return instance;
   }
-  return instance;
+
+  private fill(instance: object, dto: Type, source: Fields, seen: Seen): void {
+    const [own, target] = [planOf(classOf(source)), planOf(dto)];
+    for (const key of new Set([...Object.keys(source), ...own.exposed])) {
+      const { hidden, name, exposed, transforms } = own.field(key);
+      if (hidden) continue;
+      // A DTO mapped from the entity has copies of its decorators.
+      const property = target.field(key).name === key ? name : key;
+      const pending = target.field(property).transforms;
+      const field = readField(source, key, {
+        exposed,
+        transforms: transforms.filter((step) => !pending.includes(step)),
+      });
+      const nested = this.nested.get(dto)?.get(property);
+      defineField(instance, property, nested ? this.value(field, nested, seen) : field);
+    }
+  }
 }
 
 /** It already has a field under its wire name, as when the handler called `instanceToPlain` itself. */

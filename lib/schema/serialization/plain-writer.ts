@@ -1,7 +1,8 @@
 import { types } from 'node:util';
+import { isRecord } from '../../protocol/json.js';
 import { formatPath } from '../issues.js';
 import type { Shape } from '../json-schema/shape.js';
-import { type Fields, isFields, isPlain, setField } from '../values.js';
+import { type Fields, isPlain, setField } from '../values.js';
 import {
   classOf,
   CONVERSIONS,
@@ -63,7 +64,7 @@ export class PlainWriter {
     if (tagged && types.isAnyArrayBuffer(value)) return writeBinary(new Uint8Array(value));
 
     if (!shape?.objects.length) shape = undefined;
-    if (tagged && types.isMap(value)) return this.entries(value as Map<unknown, unknown>, shape, declared);
+    if (tagged && types.isMap(value)) return this.entries(value, shape, declared);
     if (declared?.isMap) return this.entries(Object.entries(value), shape, declared);
     const bare = !shape && !declared && !origin && isPlain(value);
     return bare ? this.plain(value as Fields) : this.instance(value as Fields, shape, declared, origin);
@@ -159,7 +160,7 @@ function isCollection(value: unknown, declared: Declared): boolean {
     Array.isArray(value) ||
     types.isSet(value) ||
     types.isMap(value) ||
-    (isFields(value) && declared.isMap === true)
+    (isRecord(value) && declared.isMap === true)
   );
 }
 
