@@ -51,7 +51,8 @@ export const steps: Record<string, Step> = {
 
   'The catalog is a resource': async ({ customer }) => {
     const catalog = await customer.read('shop://catalog');
-    assert.deepEqual(catalog, await (await customer.rest('products')).json());
+    const overRest: unknown = await (await customer.rest('products')).json();
+    assert.deepEqual(catalog, overRest);
     return catalog;
   },
 
