@@ -1,5 +1,6 @@
+import { isRecord } from '../../protocol/json.js';
 import type { FieldOptions, JsonSchema } from '../schema.types.js';
-import { isObject, isScalar } from './type-hints.js';
+import { isScalar } from './type-hints.js';
 
 /** The words about a field. `@Field` comes before `@ApiProperty`, and that before the swagger plugin. */
 export function annotationsOf(field: FieldOptions = {}, api?: JsonSchema, plugin?: JsonSchema): JsonSchema {
@@ -16,8 +17,8 @@ export function annotationsOf(field: FieldOptions = {}, api?: JsonSchema, plugin
 
 function examplesOf({ example, examples }: JsonSchema): unknown[] | undefined {
   if (Array.isArray(examples)) return examples as unknown[];
-  if (!isObject(examples)) return example === undefined ? undefined : [example];
-  return Object.values(examples).map((one) => (isObject(one) && 'value' in one ? one.value : one));
+  if (!isRecord(examples)) return example === undefined ? undefined : [example];
+  return Object.values(examples).map((one) => (isRecord(one) && 'value' in one ? one.value : one));
 }
 
 /** Whether a default can be published as it is. */

@@ -1,8 +1,16 @@
+import { formatPath } from '../issues.js';
 import type { Checked, Issue } from '../schema.types.js';
-import { truncateKey, unknownKeyMessage } from '../unknown-key.js';
+import { unknownKeyMessage } from '../unknown-key.js';
 
 /** Far beyond real data, and far from the end of the stack. */
 const MAX_DEPTH = 256;
+
+/** How far a value is taken. Each stage includes the ones before it. */
+export enum Stage {
+  CheckSchema,
+  Transform,
+  Validate,
+}
 
 /** The state of one check: where it is, what it found, and which rules have yet to answer. */
 export class CheckRun {
@@ -10,8 +18,8 @@ export class CheckRun {
   readonly issues: Issue[] = [];
   /** Counts past `maxIssues` too, so that a reader can tell whether its own part failed. */
   failures = 0;
-  /** Set while reading a value whose rules run later, on what a transform or a pipe makes of it. */
-  skipsRules = false;
+  /** Lowered while reading a value that a transform or a pipe will finish. */
+  stage: Stage = Stage.Validate;
   private pending?: Promise<void>[];
 
   constructor(private readonly maxIssues: number) {}
@@ -22,6 +30,11 @@ export class CheckRun {
 
   fail(message: string, key?: string): undefined {
     return this.record(key === undefined ? this.path : [...this.path, key], message);
+  }
+
+  /** `inner` is a path within the current value. */
+  failWithin(inner: string, message: string): void {
+    this.record(this.path, message, !inner || inner.startsWith('[') ? inner : `.${inner}`);
   }
 
   isTooDeep(): boolean {
@@ -56,11 +69,8 @@ export class CheckRun {
     return this.failures ? { issues: this.issues } : { value };
   }
 
-  private record(path: readonly (string | number)[], message: string): undefined {
-    if (!this.isFull) {
-      const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${truncateKey(step)}`));
-      this.issues.push({ path: steps.join('').replace(/^\./, ''), message });
-    }
+  private record(path: readonly (string | number)[], message: string, suffix = ''): undefined {
+    if (!this.isFull) this.issues.push({ path: formatPath(path) + suffix, message });
     this.failures++;
     return undefined;
   }

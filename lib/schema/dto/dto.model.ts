@@ -1,8 +1,7 @@
 import type { Type } from '@nestjs/common';
 import type { JsonSchema } from '../schema.types.js';
+import type { Fields } from '../values.js';
 import type { Rule } from './rule.js';
-
-export type Plain = Record<string, unknown>;
 
 export type Kind = 'any' | 'string' | 'number' | 'integer' | 'boolean' | 'date' | 'array' | 'object';
 
@@ -54,10 +53,10 @@ export interface FieldModel {
   /** Title, description, examples, default and the like. */
   annotations: JsonSchema;
   validation?: FieldValidation;
-  transform?: (value: unknown, source: Plain) => unknown;
+  transform?: (value: unknown, source: Fields) => unknown;
   /** class-transformer runs the transform of an `@Expose`d property even when its key is missing. */
   transformsMissing?: boolean;
-  /** The handler's pipe builds the value itself, so it gets what the client sent. */
+  /** A pipe, or a transform with no `@Type`, builds the value itself, so it gets what the client sent. */
   keepsWireValue?: boolean;
 }
 

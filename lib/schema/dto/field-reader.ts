@@ -1,9 +1,10 @@
 import { HttpException } from '@nestjs/common';
-import type { CheckRun } from './check-run.js';
-import type { FieldModel, Plain } from './dto.model.js';
-import { attempt } from './rule.js';
+import type { Fields } from '../values.js';
+import { Stage, type CheckRun } from './check-run.js';
+import type { FieldModel } from './dto.model.js';
 import type { RuleRunner } from './rule-runner.js';
-import { expectation, valueReader, type Reader, type Readers } from './value-reader.js';
+import { attempt } from './rule.js';
+import { expectation, readFree, valueReader, type Reader, type Readers } from './value-reader.js';
 
 /** All that can happen to one field. The generated object reader handles the commonest case itself. */
 export class FieldReader {
@@ -17,14 +18,16 @@ export class FieldReader {
     this.read = valueReader(field.shape, readers);
   }
 
-  present(wire: unknown, input: Plain, instance: Plain, run: CheckRun): void {
+  present(wire: unknown, input: Fields, instance: Fields, run: CheckRun): void {
     const { key, property, nullable, transform, keepsWireValue, validation } = this.field;
-    const { failures, skipsRules } = run;
+    const { failures, stage } = run;
     run.path.push(key);
-    if (keepsWireValue || (transform && validation?.nested)) run.skipsRules = true;
+    if (keepsWireValue) run.stage = Stage.CheckSchema;
+    else if (transform && validation?.nested && stage === Stage.Validate) run.stage = Stage.Transform;
     let value = wire === null && nullable ? null : this.read(wire, run);
-    run.skipsRules = skipsRules;
-    if (transform && run.failures === failures) {
+    run.stage = stage;
+    if (keepsWireValue && run.failures === failures) value = readFree(wire, run);
+    if (transform && run.failures === failures && stage !== Stage.CheckSchema) {
       try {
         value = transform(value, input);
       } catch (error) {
@@ -32,18 +35,19 @@ export class FieldReader {
       }
     }
     run.path.pop();
-    if (run.failures === failures) instance[property] = keepsWireValue ? wire : value;
+    if (run.failures === failures) instance[property] = value;
   }
 
-  missing(input: Plain, instance: Plain, run: CheckRun): void {
+  missing(input: Fields, instance: Fields, run: CheckRun): void {
     const { key, property, required, shape, transform, transformsMissing } = this.field;
     if (required) return run.fail(`is required, and must be ${expectation(shape)}`, key);
-    const value = transform && transformsMissing ? attempt(() => transform(undefined, input)) : undefined;
+    if (!transform || !transformsMissing || run.stage === Stage.CheckSchema) return;
+    const value = attempt(() => transform(undefined, input));
     if (value !== undefined) instance[property] = value;
   }
 
   /** Runs the rules that had to wait for the whole instance. */
-  finish(wire: unknown, instance: Plain, run: CheckRun): void {
+  finish(wire: unknown, instance: Fields, run: CheckRun): void {
     const { validation, transform } = this.field;
     const unseen = wire === undefined || wire === null || transform !== undefined;
     if (validation && !run.isFull) this.rules.property(validation, instance, unseen, run);

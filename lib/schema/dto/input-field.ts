@@ -23,10 +23,6 @@ export function inputField(
   const sorted = sortRules(meta.rules);
   const { hint, transform } = inputTransform(meta, wireType(meta, sorted, initial.value, report));
   const shape = createShape(hint, modelOf);
-  // A transform makes the Date itself unless `@Type` has made it first.
-  const leaf = shape.items ?? shape;
-  const conversion = transform && leaf.kind === 'date' && !meta.typed;
-  if (conversion) Object.assign(leaf, { kind: 'string', keywords: { format: 'date-time' } });
 
   const deferred = sorted.rules.filter((rule) => {
     const target = targetOf(shape, rule);
@@ -68,6 +64,7 @@ export function inputField(
     validation: { ...validationOf(meta, sorted), deferred, record },
     transform,
     transformsMissing: meta.exposed,
+    keepsWireValue: transform && !meta.typed,
   };
 }
 

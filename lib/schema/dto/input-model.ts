@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RuleSelection } from '../schema.types.js';
+import type { Fields } from '../values.js';
 import { lineageOf, readProperties, type PropertyMetadata } from './class-metadata.js';
-import type { DtoModel, ModelOf, Plain } from './dto.model.js';
+import type { DtoModel, ModelOf } from './dto.model.js';
 import { hiddenField, inputField } from './input-field.js';
 import { attempt } from './rule.js';
 
 export function fillInputModel(model: DtoModel, selection: RuleSelection, modelOf: ModelOf): void {
   const { type, problems } = model;
   // Initialisers can be found only by constructing the class. One that differs each time is not published.
-  const [first, second] = attempt(() => [new type(), new type()] as Plain[]) ?? [];
+  const [first, second] = attempt(() => [new type(), new type()] as Fields[]) ?? [];
   if (!first || !second) {
     problems.push(`${type.name}: its constructor throws without arguments. Make its parameters optional.`);
     return;

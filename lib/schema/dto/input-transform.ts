@@ -1,6 +1,7 @@
 import { TransformationType } from 'class-transformer';
+import type { Fields } from '../values.js';
 import type { PropertyMetadata } from './class-metadata.js';
-import type { FieldModel, Hint, Plain } from './dto.model.js';
+import type { FieldModel, Hint } from './dto.model.js';
 import { attempt } from './rule.js';
 
 type Transform = NonNullable<FieldModel['transform']>;
@@ -25,7 +26,7 @@ export function inputTransform(meta: PropertyMetadata, hint: Hint): { hint: Hint
       ['true', 'false'],
       ['1', '0'],
     ].find(([yes, no]) => probe(yes) === true && probe(no) === false);
-    const viaText: Transform = (value, obj: Plain) => {
+    const viaText: Transform = (value, obj: Fields) => {
       const text = typeof value === 'boolean' ? words?.[value ? 0 : 1] : value;
       return transform(text, { ...obj, [meta.key]: text });
     };

@@ -1,5 +1,6 @@
-import type { CheckRun } from './check-run.js';
-import type { DtoModel, FieldModel, Plain } from './dto.model.js';
+import type { Fields } from '../values.js';
+import { Stage, type CheckRun } from './check-run.js';
+import type { DtoModel, FieldModel } from './dto.model.js';
 import { FieldReader } from './field-reader.js';
 import type { RuleRunner } from './rule-runner.js';
 import { isScalarShape } from './shape.js';
@@ -16,7 +17,7 @@ export function objectReader(model: DtoModel, readers: Readers, rules: RuleRunne
     fieldSource(field, `v${index}`, bind(new FieldReader(field, readers, rules)), bind),
   );
   const hidden = model.hidden.map((field) => {
-    const finish = (instance: Plain, run: CheckRun): void => rules.property(field, instance, true, run);
+    const finish = (instance: Fields, run: CheckRun): void => rules.property(field, instance, true, run);
     return `${bind(finish)}(instance, run);`;
   });
   const body = `
@@ -29,7 +30,7 @@ export function objectReader(model: DtoModel, readers: Readers, rules: RuleRunne
       for (const key in input) known--;
       if (known !== 0) run.failUnknownKeys(input, ${bind(new Set(model.fields.map(({ key }) => key)))});
     }
-    if (run.failures !== failures || run.skipsRules) return instance;
+    if (run.failures !== failures || run.stage !== ${Stage.Validate}) return instance;
     ${[...parts.map(({ finish }) => finish), ...hidden].join('\n')}
     return instance;`;
   const source = `'use strict';

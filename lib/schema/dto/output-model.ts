@@ -1,6 +1,7 @@
+import type { Fields } from '../values.js';
 import { annotationsOf } from './annotations.js';
 import { readProperties, type PropertyMetadata } from './class-metadata.js';
-import type { DtoModel, FieldModel, Hint, ModelOf, Plain, Report } from './dto.model.js';
+import type { DtoModel, FieldModel, Hint, ModelOf, Report } from './dto.model.js';
 import { mergeKeywords } from './keywords.js';
 import { refusedBy, sortRules, type PropertyRules } from './property-rules.js';
 import { attempt } from './rule.js';
@@ -17,7 +18,7 @@ export function fillOutputModel(model: DtoModel, modelOf: ModelOf): void {
       `${type.name}: no property has a decorator, so every result would be empty. Add @Field() to each.`,
     );
   }
-  const sample = attempt(() => new type() as Plain);
+  const sample = attempt(() => new type() as Fields);
   for (const meta of properties.filter(({ excluded }) => !excluded)) {
     const report = (problem: string): void => void problems.push(`${type.name}.${meta.property}: ${problem}`);
     const initial = sample && Object.hasOwn(sample, meta.property) ? sample[meta.property] : undefined;

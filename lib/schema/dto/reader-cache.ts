@@ -30,7 +30,7 @@ export class ReaderCache implements Readers {
   raw(schema: JsonSchema): ReturnType<Readers['raw']> {
     const validator = new JsonValidator(schema, { maxIssues: this.maxIssues });
     return (value, run) => {
-      for (const { path, message } of validator.issues(value)) run.fail(message, path || undefined);
+      for (const { path, message } of validator.issues(value)) run.failWithin(path, message);
     };
   }
 }

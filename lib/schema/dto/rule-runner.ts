@@ -1,15 +1,16 @@
 import type { Type } from '@nestjs/common';
+import { isRecord } from '../../protocol/json.js';
+import type { Fields } from '../values.js';
 import type { CheckRun } from './check-run.js';
-import type { FieldValidation, ModelOf, Plain } from './dto.model.js';
+import type { FieldValidation, ModelOf } from './dto.model.js';
 import type { Rule } from './rule.js';
-import { isObject } from './type-hints.js';
 
 /** Runs rules on a finished instance, as class-validator would. */
 export class RuleRunner {
   constructor(private readonly modelOf: ModelOf) {}
 
   /** `unseen` is a value that no shape has checked, so all its rules apply, and those of nested objects. */
-  property(field: FieldValidation, instance: Plain, unseen: boolean, run: CheckRun): void {
+  property(field: FieldValidation, instance: Fields, unseen: boolean, run: CheckRun): void {
     const value = instance[field.property];
     for (const condition of field.conditions) if (!condition(instance, value)) return;
     const before = run.failures;
@@ -25,11 +26,11 @@ export class RuleRunner {
     run.path.pop();
   }
 
-  private nested(value: unknown, isRecord: boolean, run: CheckRun): void {
+  private nested(value: unknown, hasFreeKeys: boolean, run: CheckRun): void {
     if (run.isTooDeep()) return;
-    const elements = elementsOf(value, isRecord);
+    const elements = elementsOf(value, hasFreeKeys);
     if (elements) return eachElement(elements, run, (element) => this.nested(element, false, run));
-    const type = isObject(value) && (Object.getPrototypeOf(value) as object | null)?.constructor;
+    const type = isRecord(value) && (Object.getPrototypeOf(value) as object | null)?.constructor;
     if (!type || type.name === 'Object') return run.fail('must be an object of the declared class');
     const { fields, hidden } = this.modelOf(type as Type);
     for (const field of [...fields.map(({ validation }) => validation), ...hidden]) {
@@ -40,10 +41,10 @@ export class RuleRunner {
 
 type Elements = Iterable<[string | number, unknown]>;
 
-function elementsOf(value: unknown, isRecord: boolean): Elements | undefined {
+function elementsOf(value: unknown, hasFreeKeys: boolean): Elements | undefined {
   if (Array.isArray(value) || value instanceof Map) return value.entries() as Elements;
   if (value instanceof Set) return [...value].entries();
-  return isRecord && isObject(value) ? Object.entries(value) : undefined;
+  return hasFreeKeys && isRecord(value) ? Object.entries(value) : undefined;
 }
 
 function eachElement(elements: Elements, run: CheckRun, visit: (element: unknown) => void): void {
@@ -55,7 +56,7 @@ function eachElement(elements: Elements, run: CheckRun, visit: (element: unknown
   }
 }
 
-function apply(rule: Rule, element: unknown, instance: Plain, value: unknown, run: CheckRun): void {
+function apply(rule: Rule, element: unknown, instance: Fields, value: unknown, run: CheckRun): void {
   const verdict = rule.validate(element, instance, value);
   if (!verdict) run.fail(rule.failure(instance, value));
   else if (typeof (verdict as PromiseLike<unknown>).then === 'function') {

@@ -38,7 +38,7 @@ export class Rule {
     this.condition = (metadata as { validateIf?: Condition }).validateIf;
     this.constraints = (metadata.constraints as unknown[] | undefined) ?? [];
     if (!isInline(constraint)) return;
-    const validator = (this.validator = new (constraint.target as new () => ValidatorConstraintInterface)());
+    const validator = (this.validator = constraint.target.prototype as ValidatorConstraintInterface);
     const spec = RULES.get(this.name);
     const template = spec && attempt(() => validator.defaultMessage?.(this.argumentsFor({}, undefined)));
     if (!spec || !template?.includes('$property') || !template.includes(spec.says ?? '')) return;
@@ -132,7 +132,7 @@ export class Rule {
   }
 }
 
-/** Whether class-validator made this class around a plain object. Such a class needs no container. */
+/** Whether class-validator made this class around a plain object. It has no state, and needs no container. */
 function isInline({ target }: ConstraintMetadata): boolean {
   return target.name === 'CustomConstraint' && String(target).includes('validator.validate(value');
 }

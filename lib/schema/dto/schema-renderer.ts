@@ -1,3 +1,4 @@
+import { JsonValidator } from '../json-schema/json-validator.js';
 import { SchemaError } from '../schema.error.js';
 import type { JsonSchema } from '../schema.types.js';
 import type { DtoModel, FieldModel, Shape } from './dto.model.js';
@@ -40,6 +41,7 @@ export class SchemaRenderer {
         if (owners.has(key))
           this.problems.add(`${owner}: "${key}" is also claimed by ${owners.get(key)}. Rename one.`);
         if (key === '__proto__') this.problems.add(`${owner}: "__proto__" cannot be a key. Rename it.`);
+        for (const problem of rawProblems(field.shape.raw)) this.problems.add(`${owner}: ${problem}`);
         owners.set(key, owner);
         properties.set(key, this.field(field));
         if (field.required) required.push(key);
@@ -96,6 +98,18 @@ export class SchemaRenderer {
     for (let count = 2; name in this.$defs; count++) name = `${base}${count}`;
     this.$defs[name] = {};
     return name;
+  }
+}
+
+function rawProblems(raw: JsonSchema | undefined): readonly string[] {
+  if (!raw) return [];
+  if (JSON.stringify(raw).includes('"$ref":'))
+    return ['a $ref would point into the whole schema. Inline it.'];
+  try {
+    new JsonValidator(raw, { maxIssues: 1 }).assertCompiles();
+    return [];
+  } catch (error) {
+    return (error as SchemaError).problems;
   }
 }
 

@@ -1,6 +1,8 @@
 import type { Type } from '@nestjs/common';
+import { isRecord } from '../../protocol/json.js';
 import type { FieldOptions, JsonSchema } from '../schema.types.js';
-import type { Hint, Kind, Plain } from './dto.model.js';
+import type { Fields } from '../values.js';
+import type { Hint, Kind } from './dto.model.js';
 
 const FORMATS = new Set([
   'date-time',
@@ -32,12 +34,9 @@ const BUILT_INS = new Map<string, Hint | undefined>([
 export const isScalar = (value: unknown): value is string | number | boolean =>
   typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 
-export const isObject = (value: unknown): value is Plain =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 /** An enum's members, without the names that TypeScript adds to a numeric one. */
 export function enumValues(entity: object): unknown[] {
-  const members = entity as Plain;
+  const members = entity as Fields;
   const isName = (key: string, value: unknown): boolean =>
     typeof value === 'string' && typeof members[value] === 'number' && String(members[value]) === key;
   return Object.entries(members).flatMap(([key, value]) => (isName(key, value) ? [] : [value]));
@@ -59,7 +58,9 @@ export function valuesHint(values: readonly unknown[]): Hint {
 /** Reads a constructor, `[constructor]`, or an arrow function that gives either. */
 export function classHint(type: unknown): Hint | undefined {
   if (Array.isArray(type)) return { kind: 'array', items: classHint(type[0]) };
-  if (typeof type !== 'function') return undefined;
+  // swc reflects an imported enum as the enum itself.
+  const kind = isRecord(type) && kindOfValues(enumValues(type));
+  if (typeof type !== 'function') return kind ? { kind } : undefined;
   if (BUILT_INS.has(type.name)) return BUILT_INS.get(type.name);
   return type.prototype ? { kind: 'object', dto: type as Type } : classHint((type as () => unknown)());
 }
@@ -67,7 +68,7 @@ export function classHint(type: unknown): Hint | undefined {
 export function fieldHint({ type }: FieldOptions): Hint | undefined {
   const resolved = typeof type === 'function' && !type.prototype ? (type as () => unknown)() : type;
   if (resolved === Object) return { kind: 'object' };
-  return isObject(resolved) ? { kind: 'any', raw: resolved } : classHint(resolved);
+  return isRecord(resolved) ? { kind: 'any', raw: resolved } : classHint(resolved);
 }
 
 /** Reads the options of `@ApiProperty`, or the swagger plugin's record of a property. */

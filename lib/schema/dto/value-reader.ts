@@ -1,14 +1,15 @@
+import { isRecord } from '../../protocol/json.js';
 import type { JsonSchema } from '../schema.types.js';
+import type { Fields } from '../values.js';
 import type { CheckRun } from './check-run.js';
-import type { Check, DtoModel, Kind, Plain, Shape, Union } from './dto.model.js';
+import type { Check, DtoModel, Kind, Shape, Union } from './dto.model.js';
 import { listValues } from './keywords.js';
-import { isObject } from './type-hints.js';
 
 /** Checks a wire value and builds what the handler gets. After a failure, its result means nothing. */
 export type Reader = (value: unknown, run: CheckRun) => unknown;
 
 /** `isShared`: the object holds keys of others too, so the caller looks for unknown ones. */
-export type ObjectReader = (input: Plain, run: CheckRun, isShared: boolean) => Plain | undefined;
+export type ObjectReader = (input: Fields, run: CheckRun, isShared: boolean) => Fields | undefined;
 
 export interface Readers {
   object(model: DtoModel): { read: ObjectReader };
@@ -33,7 +34,7 @@ export const TYPE_TESTS: Record<Kind, [test: (value: unknown) => boolean, expect
   boolean: [(value) => typeof value === 'boolean', 'true or false'],
   date: [isDateText, 'an ISO 8601 date, or a time with its offset such as 2030-01-31T09:00:00Z'],
   array: [Array.isArray, 'an array'],
-  object: [isObject, 'an object'],
+  object: [isRecord, 'an object'],
 };
 
 export function expectation({ kind, keywords }: Shape): string {
@@ -92,8 +93,8 @@ function readList(list: unknown[], item: Reader, run: CheckRun): unknown[] {
   return values;
 }
 
-function readRecord(record: Plain, item: Reader, run: CheckRun): Plain {
-  const values: Plain = {};
+function readRecord(record: Fields, item: Reader, run: CheckRun): Fields {
+  const values: Fields = {};
   for (const key of Object.keys(record)) {
     if (run.isFull) break;
     run.path.push(key);
@@ -106,10 +107,10 @@ function readRecord(record: Plain, item: Reader, run: CheckRun): Plain {
 }
 
 /** Copies a free-form value, so that the handler cannot change the arguments. */
-function readFree(value: unknown, run: CheckRun): unknown {
+export function readFree(value: unknown, run: CheckRun): unknown {
   if (typeof value !== 'object' || value === null) return value;
   if (run.isTooDeep()) return undefined;
-  return Array.isArray(value) ? readList(value, readFree, run) : readRecord(value as Plain, readFree, run);
+  return Array.isArray(value) ? readList(value, readFree, run) : readRecord(value as Fields, readFree, run);
 }
 
 function unionReader({ tag, keepTag, variants }: Union<DtoModel>, readers: Readers): Builder {
@@ -121,7 +122,7 @@ function unionReader({ tag, keepTag, variants }: Union<DtoModel>, readers: Reade
       return [name as unknown, { object: readers.object(dto), keys, setsTag }];
     }),
   );
-  return (input: Plain, run) => {
+  return (input: Fields, run) => {
     const variant = byName.get(input[tag]);
     if (!variant) return run.fail(`must be one of ${listValues([...byName.keys()])}`, tag);
     run.failUnknownKeys(input, variant.keys);
