@@ -11,6 +11,8 @@ export interface Mark<Options = unknown> {
   options: Options;
   /** The method as the decorator saw it; another decorator may wrap it later. */
   method: unknown;
+  /** The method as it was written; a decorator further down may have wrapped it already. */
+  original: unknown;
 }
 
 /** A decorated method of a provider. */
@@ -36,7 +38,8 @@ export function ownMarks(target: object): Mark[] {
 
 export function markMethod(kind: string, options: unknown): MethodDecorator {
   return (target, key, descriptor?: PropertyDescriptor) => {
-    const mark: Mark = { kind, key, options, method: descriptor?.value };
+    const original: unknown = Object.getOwnPropertyDescriptor(target, key)?.value;
+    const mark: Mark = { kind, key, options, method: descriptor?.value, original };
     Reflect.defineMetadata(MARKS, [...ownMarks(target), mark], target);
   };
 }

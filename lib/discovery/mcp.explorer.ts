@@ -61,7 +61,7 @@ export class McpExplorer {
     for (const prototype of chain) {
       const marks = ownMarks(prototype);
       const keys = new Set<unknown>(marks.map(({ key }) => key));
-      for (const { kind, key, options, method } of marks) {
+      for (const { kind, key, options, method, original } of marks) {
         if (declaredBelow.has(key)) continue;
         if (typeof method !== 'function' || typeof key !== 'string') {
           this.report.add(labelOf(key), `@${kind} is not on a named method. Declare it as one.`);
@@ -70,7 +70,11 @@ export class McpExplorer {
         const overrides = chain
           .slice(0, chain.indexOf(prototype) + 1)
           .filter((link) => Object.hasOwn(link, key));
-        const versions = [...overrides.map((link) => Reflect.get(link, key) as Method), method as Method];
+        const versions = [
+          ...overrides.map((link) => Reflect.get(link, key) as unknown),
+          method,
+          original ?? method,
+        ] as Method[];
         yield {
           kind,
           options,

@@ -33,13 +33,12 @@ export function mergeVersions(versions: readonly Method[]): Method {
   return carrier;
 }
 
-/** Gives `method` the metadata of `sources` that neither it nor its class states. Enhancers are not copied. */
-export function fillMetadata(method: Method, type: object, sources: readonly object[]): Method {
+/** Gives `method` the metadata of `sources` that it does not state; earlier ones win. Enhancers are not copied. */
+export function fillMetadata(method: Method, sources: readonly object[]): Method {
   let carrier = method;
   for (const source of sources) {
     for (const key of Reflect.getMetadataKeys(source)) {
-      if (ENHANCER_KEYS.includes(key) || Reflect.hasMetadata(key, carrier) || Reflect.hasMetadata(key, type))
-        continue;
+      if (ENHANCER_KEYS.includes(key) || Reflect.hasMetadata(key, carrier)) continue;
       if (carrier === method) carrier = standIn(method);
       Reflect.defineMetadata(key, Reflect.getMetadata(key, source), carrier);
     }

@@ -1,3 +1,4 @@
+import type { AsyncResource } from 'node:async_hooks';
 import type { ContextId } from '@nestjs/core';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { McpConfig } from '../config/mcp.config.js';
@@ -22,6 +23,8 @@ export class Call {
   args: JsonObject = {};
   /** @internal */
   contextId?: ContextId;
+  /** @internal The async context that the guards left. */
+  guardScope?: AsyncResource;
   ended = false;
   private abortController?: AbortController;
   private lastProgress = -Infinity;

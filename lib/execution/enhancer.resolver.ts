@@ -2,7 +2,7 @@ import { type CanActivate, Injectable, type NestInterceptor, type Type } from '@
 import { GUARDS_METADATA, INTERCEPTORS_METADATA, PIPES_METADATA } from '@nestjs/common/constants.js';
 import type { Module } from '@nestjs/core/injector/module.js';
 import { McpConfig } from '../config/mcp.config.js';
-import { DeclarationError } from '../discovery/boot-report.js';
+import { BootReport, DeclarationError } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
 import { type Dependency, type EnhancerKind, NestContainer } from './nest-container.js';
 
@@ -16,6 +16,7 @@ export class EnhancerResolver {
   constructor(
     private readonly container: NestContainer,
     private readonly config: McpConfig,
+    private readonly report: BootReport,
   ) {}
 
   /** The app's global guards, then those of the `guards` option. */
@@ -53,11 +54,12 @@ export class EnhancerResolver {
   private async resolveServerGuards(): Promise<Dependency<CanActivate>[]> {
     const guards = this.container.globalEnhancers<CanActivate>('guard');
     for (const guard of this.config.options.guards ?? []) {
-      const shape = (typeof guard === 'function' ? guard.prototype : guard) as
-        Partial<CanActivate> | undefined;
-      if (!shape)
-        throw new DeclarationError('"guards" holds an undefined value. Look for a circular import.');
-      guards.push(await this.container.sharedEnhancer('guard', guard));
+      const resolved = await this.report.attempt('McpModule', () => {
+        if (!guard)
+          throw new DeclarationError('"guards" holds an undefined value. Look for a circular import.');
+        return this.container.sharedEnhancer('guard', guard);
+      });
+      if (resolved) guards.push(resolved);
     }
     return guards;
   }

@@ -45,10 +45,10 @@ export class HandlerFactory {
       ...inherited,
       ...declared.filter(({ sample }) => !sample || !inherited.some((guard) => guard.sample === sample)),
     ];
+    const sources = like ? [like.pipeline.method, like.pipeline.type] : [];
     const method = fillMetadata(
       declaration.method,
-      type,
-      like ? [like.pipeline.method, like.pipeline.type] : [],
+      sources.filter((source) => source !== type),
     );
     const guards = [...(await this.enhancers.serverGuards()), ...ownGuards];
     const pipeline = new Pipeline(type, method, guards, await this.enhancers.interceptors(declaration));

@@ -1,5 +1,5 @@
 // Every use of Nest's injector internals is here, so that a new Nest version has one file to be checked against.
-import { Injectable, type Type } from '@nestjs/common';
+import { Injectable, type OnModuleInit, type Type } from '@nestjs/common';
 import {
   ApplicationConfig,
   type ContextId,
@@ -43,16 +43,10 @@ function durablesBelow(root: InstanceWrapper): InstanceWrapper[] {
   return [...tree].filter((wrapper) => wrapper.isDependencyTreeDurable() && wrapper.token !== REQUEST);
 }
 
-function collectionOf(wrapper: InstanceWrapper): Module['providers'] {
-  const { providers, controllers, injectables } = wrapper.host as Module;
-  return (
-    [injectables, controllers].find((collection) => collection.get(wrapper.token) === wrapper) ?? providers
-  );
-}
-
 @Injectable()
 export class NestContainer {
   private readonly injector = new Injector();
+  private readonly built: InstanceWrapper[] = [];
 
   constructor(
     private readonly modules: ModulesContainer,
@@ -60,11 +54,16 @@ export class NestContainer {
     private readonly config: ApplicationConfig,
   ) {}
 
+  private get ownModule(): Module {
+    return [...this.modules.values()].find(
+      (module) => module.providers.get(NestContainer)?.instance === this,
+    ) as Module;
+  }
+
   /** The module that imported this server. */
   get importer(): Module {
-    const modules = [...this.modules.values()];
-    const own = modules.find((module) => module.providers.get(NestContainer)?.instance === this) as Module;
-    return modules.find((module) => module.imports.has(own)) ?? own;
+    const own = this.ownModule;
+    return [...this.modules.values()].find((module) => module.imports.has(own)) ?? own;
   }
 
   isInjected(matches: (token: unknown) => boolean): boolean {
@@ -96,17 +95,15 @@ export class NestContainer {
   async enhancer<T>(kind: EnhancerKind, enhancer: T | Type<T>, host: Module): Promise<Dependency<T>> {
     if (typeof enhancer !== 'function') return singleton(enhancer);
     const type = enhancer as Type<T>;
-    if (!host.injectables.has(type)) {
-      const wrapper = host.addInjectable(type, kind) as InstanceWrapper;
-      this.injector.loadPrototype(wrapper, host.injectables);
-      await this.injector.loadInjectable(wrapper, host);
-    }
-    return this.provider(host.injectables.get(type) as InstanceWrapper);
+    const known =
+      host.injectables.get(type) ??
+      this.built.find((wrapper) => wrapper.token === type && wrapper.host === host);
+    return this.provider(known ?? (await this.build(kind, type, host)));
   }
 
-  /** For a class named in options: the instance that the app has anywhere, or a new one beside the import. */
+  /** For a class named in options: the instance that the app has, nearest the import first, or a new one. */
   async sharedEnhancer<T>(kind: EnhancerKind, enhancer: T | Type<T>): Promise<Dependency<T>> {
-    const existing = [...this.modules.values()]
+    const existing = [this.importer, ...this.modules.values()]
       .flatMap(({ providers, injectables }) => [
         injectables.get(enhancer as Type),
         providers.get(enhancer as Type),
@@ -129,12 +126,31 @@ export class NestContainer {
     return { sample: wrapper.instance as T | undefined, scoped: true, resolve };
   }
 
+  /**
+   * The host may or may not have run its `onModuleInit` hooks yet. So the enhancer moves to this module, whose
+   * hooks are running now: that one is called here, and Nest calls the later ones.
+   */
+  private async build(kind: EnhancerKind, type: Type, host: Module): Promise<InstanceWrapper> {
+    const wrapper = host.addInjectable(type, kind) as InstanceWrapper;
+    try {
+      this.injector.loadPrototype(wrapper, host.injectables);
+      await this.injector.loadInjectable(wrapper, host);
+    } finally {
+      host.injectables.delete(type);
+    }
+    this.built.push(wrapper);
+    this.ownModule.injectables.set(wrapper.id, wrapper);
+    const { scoped, sample } = this.provider<Partial<OnModuleInit>>(wrapper);
+    if (!scoped) await sample?.onModuleInit?.();
+    return wrapper;
+  }
+
   private load<T>(wrapper: InstanceWrapper, contextId: ContextId): Promise<T> {
     const host = wrapper.host as Module;
     return this.injector.loadPerContext(
       wrapper.instance as T,
       host,
-      collectionOf(wrapper),
+      new Map([[wrapper.token, wrapper]]),
       contextId,
       wrapper,
     );

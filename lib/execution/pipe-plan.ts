@@ -21,6 +21,19 @@ function isStock({ sample }: Dependency<PipeTransform>): boolean {
   );
 }
 
+/** A route must pass every `ValidationPipe`, so one with groups does not switch off the rules of one without. */
+function selectRules(pipes: Pipes): RuleSelection | undefined {
+  const selections = pipes
+    .filter(({ sample }) => sample instanceof ValidationPipe)
+    .map(({ sample }) => (Reflect.get(sample as object, 'validatorOptions') ?? {}) as RuleSelection);
+  const groups = selections.flatMap((selection) => selection.groups ?? []);
+  const always = selections.some((selection) => selection.always || !selection.groups?.length);
+  if (groups.length > 0) return { groups, always };
+  return selections.length > 0 && selections.every(({ strictGroups }) => strictGroups)
+    ? { strictGroups: true }
+    : undefined;
+}
+
 /**
  * Compiled validation takes the place of Nest's `ValidationPipe` and adopts its groups: running both would apply
  * each `@Transform` twice. With no such pipe, validation comes after the global pipes.
@@ -29,14 +42,9 @@ export function planPipes(global: Pipes, local: Pipes): PipePlan {
   const pipes = [...global, ...local];
   const last = pipes.findLastIndex(({ sample }) => sample instanceof ValidationPipe);
   const split = last < 0 ? global.length : last + 1;
-  const options =
-    last < 0
-      ? undefined
-      : (Reflect.get(pipes[last]?.sample as object, 'validatorOptions') as RuleSelection | undefined);
-  const { groups, always, strictGroups } = options ?? {};
   return {
     before: pipes.slice(0, split).filter((pipe) => !isStock(pipe)),
     after: pipes.slice(split),
-    rules: (groups ?? always ?? strictGroups) ? { groups, always, strictGroups } : undefined,
+    rules: selectRules(pipes),
   };
 }

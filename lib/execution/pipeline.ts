@@ -5,6 +5,7 @@ import type { Method } from '../discovery/declaration.js';
 import { CallExecutionContext, type Target } from './call.execution-context.js';
 import type { Call } from './call.js';
 import { toRefusal } from './failures.js';
+import { mirrorArguments } from './mirror-arguments.js';
 import type { Dependency } from './nest-container.js';
 
 /** The last value of an observable, or any other value as it is. */
@@ -23,8 +24,10 @@ export class Pipeline implements Target {
 
   /** Throws an `McpError` with the guard's HTTP status if one denies. */
   async authorize(call: Call, guards = this.guards): Promise<void> {
+    if (guards.length === 0) return;
     const context = new CallExecutionContext(call, this);
     try {
+      mirrorArguments(call);
       for (const dependency of guards) {
         const guard = (dependency.scoped ? await dependency.resolve(call) : dependency.sample) as CanActivate;
         const verdict = guard.canActivate(context);
@@ -34,9 +37,18 @@ export class Pipeline implements Target {
     } catch (error) {
       throw toRefusal(error, call);
     }
+    // A store that a guard entered after an `await` here would not reach the caller's continuation.
+    call.guardScope = new AsyncResource('McpGuards');
   }
 
   intercept(call: Call, work: () => Promise<unknown>): Promise<unknown> {
+    const { guardScope } = call;
+    return guardScope
+      ? guardScope.runInAsyncScope(() => this.runInterceptors(call, work))
+      : this.runInterceptors(call, work);
+  }
+
+  private runInterceptors(call: Call, work: () => Promise<unknown>): Promise<unknown> {
     if (this.interceptors.length === 0) return work();
     const context = new CallExecutionContext(call, this);
     const enter = async (index: number): Promise<Observable<unknown>> => {

@@ -29,10 +29,14 @@ export class Section<E extends Entry = Entry> {
 
   add(entry: E): void {
     const taken = this.entries.get(entry.key);
-    if (taken)
+    if (taken) {
+      const [first, second] = [taken.handler.declaration, entry.handler.declaration];
       throw new DeclarationError(
-        `"${entry.key}" is already taken by ${taken.handler.label}. Change one of them.`,
+        first.type === second.type && first.provider !== second.provider
+          ? `${first.type.name} is provided more than once. Provide it in one module, and export it to the others.`
+          : `"${entry.key}" is already taken by ${first.label}. Change one of them.`,
       );
+    }
     this.entries.set(entry.key, entry);
     this.ordered = this.serialized = undefined;
   }

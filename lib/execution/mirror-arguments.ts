@@ -1,0 +1,28 @@
+import type { JsonObject } from '../protocol/protocol.types.js';
+import type { Call } from './call.js';
+
+/**
+ * A guard written for `GET /accounts/:id` or `?account=` reads `params` or `query`. It must judge the value that the
+ * method will get: not a missing one, and not another that the caller put in the endpoint's URL.
+ */
+export function mirrorArguments({ entry, args, request }: Call): void {
+  const declared = entry?.handler.binder.input.jsonSchema.properties;
+  if (!declared) return;
+  const params: JsonObject = {};
+  const query = { ...(request as { query?: JsonObject }).query };
+  for (const name of Object.keys(declared)) {
+    const value = Object.hasOwn(args, name) ? args[name] : undefined;
+    if (value !== undefined) {
+      query[name] = params[name] =
+        typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+    } else if (name in query) delete query[name];
+  }
+  Object.assign(request, { params });
+  // On Express, `query` has a getter only.
+  Object.defineProperty(request, 'query', {
+    value: query,
+    writable: true,
+    configurable: true,
+    enumerable: true,
+  });
+}
