@@ -12,6 +12,8 @@ import { Pipeline } from './pipeline.js';
 export interface HandlerOptions extends BinderOptions {
   /** Another handler whose guards and access metadata apply to this one too. */
   protectedLike?: Handler;
+  /** Converts what the method returned, before interceptors see it. */
+  adopt?: (returned: unknown) => unknown;
 }
 
 /** The class that global enhancers see for a request that names no handler, such as a list. */
@@ -53,7 +55,14 @@ export class HandlerFactory {
     const guards = [...(await this.enhancers.serverGuards()), ...ownGuards];
     const pipeline = new Pipeline(type, method, guards, await this.enhancers.interceptors(declaration));
     const binder = await this.binders.create(declaration, options);
-    return new Handler(declaration, pipeline, ownGuards, binder, this.container.provider(provider));
+    return new Handler(
+      declaration,
+      pipeline,
+      ownGuards,
+      binder,
+      this.container.provider(provider),
+      options.adopt,
+    );
   }
 
   async createEndpoint(): Promise<Pipeline> {

@@ -24,6 +24,7 @@ export class Handler {
     readonly ownGuards: readonly Dependency<CanActivate>[],
     readonly binder: ArgumentBinder,
     private readonly provider: Dependency<Record<string, Method>>,
+    private readonly adopt?: (returned: unknown) => unknown,
   ) {
     this.label = declaration.label;
   }
@@ -39,6 +40,7 @@ export class Handler {
         Method
       >;
       returned = await settle(await (instance[this.declaration.key] as Method)(...parameters));
+      if (this.adopt) returned = this.adopt(returned);
       return returned;
     });
     return { value, returned };
