@@ -20,8 +20,16 @@ const MAX_VALUES = 100;
 const fieldsOf = ({ handler }: Pick<Entry, 'handler'>): Record<string, JsonSchema> =>
   handler.binder.input.jsonSchema.properties ?? {};
 
+/** The values that a schema lists, also where it is nullable or a union. */
+function membersOf(schema: JsonSchema = {}): string[] {
+  const own = (schema.enum ?? [schema.const ?? null]) as unknown[];
+  const variants = (schema.anyOf ?? schema.oneOf ?? []) as JsonSchema[];
+  return [...own.filter((member) => typeof member !== 'object').map(String), ...variants.flatMap(membersOf)];
+}
+
 function presentValues(values: unknown): Result {
-  if (!Array.isArray(values)) throw new Error('A @Complete method must return an array of strings.');
+  if (!Array.isArray(values) || values.some((value) => typeof value === 'object'))
+    throw new Error('A @Complete method must return an array of strings.');
   const total = values.length;
   return {
     completion: { values: values.slice(0, MAX_VALUES).map(String), total, hasMore: total > MAX_VALUES },
@@ -80,10 +88,9 @@ export class CompletionsFeature {
       return { entry, args: Object.fromEntries(taken) };
     }
     // With no method to call, the subject's guards decide who sees the members of an enum.
-    const members = (fieldsOf(subject)[name]?.enum ?? []) as unknown[];
-    const values = members
-      .map(String)
-      .filter((member) => member.toLowerCase().startsWith(typed.toLowerCase()));
+    const values = membersOf(fieldsOf(subject)[name]).filter((member) =>
+      member.toLowerCase().startsWith(typed.toLowerCase()),
+    );
     return { entry: subject, args: known, result: presentValues(values) };
   }
 

@@ -16,7 +16,8 @@ export class McpConfig {
   constructor(@Inject(MCP_OPTIONS) readonly options: McpModuleOptions) {
     const { name, version, title, description, websiteUrl, icons, cache } = options;
     this.info = { name, version, title, description, websiteUrl, icons };
-    this.limits = { ...DEFAULT_LIMITS, ...options.limits };
+    const limits = Object.entries<unknown>(options.limits ?? {}).filter(([, value]) => value !== undefined);
+    this.limits = { ...DEFAULT_LIMITS, ...Object.fromEntries(limits) };
     this.cache = { ttlMs: cache?.ttlMs ?? 0, cacheScope: cache?.cacheScope ?? 'private' };
   }
 }

@@ -21,17 +21,23 @@ export function* optionProblems(options: McpModuleOptions): Iterable<string> {
     yield '"path" is not a fixed path. Use letters, digits and . _ ~ - / only.';
   }
   for (const origin of options.allowedOrigins ?? []) {
-    if (!/^[a-z][\w+.-]*:\/\/[^/*\s]+\/?$/i.test(origin)) {
+    if (!/^[a-z][\w+.-]*:\/\/[^/*\s]+\/?$/i.test(origin) || !URL.canParse(origin)) {
       yield `"${origin}" in allowedOrigins is not an origin. Write it as https://app.example.com, with no path or wildcard.`;
+    }
+  }
+  for (const host of options.allowedHosts ?? []) {
+    if (!/^[\w.:[\]-]+$/.test(host)) {
+      yield `"${host}" in allowedHosts is not a host. Write it in ASCII as api.example.com, with no scheme or wildcard.`;
     }
   }
   if (options.pageSize !== undefined && !isCount(options.pageSize)) {
     yield '"pageSize" is not valid. Give a whole number above 0.';
   }
-  for (const [name, value] of Object.entries(options.limits ?? {})) {
+  for (const [name, value] of Object.entries<unknown>(options.limits ?? {})) {
     if (!(name in DEFAULT_LIMITS))
       yield `limits.${name} is unknown. Use ${Object.keys(DEFAULT_LIMITS).join(', ')}.`;
-    else if (!isCount(value)) yield `limits.${name} is not valid. Give a whole number above 0.`;
+    else if (value !== undefined && !isCount(value))
+      yield `limits.${name} is not valid. Give a whole number above 0.`;
   }
   yield* cacheProblems(options.cache);
 }

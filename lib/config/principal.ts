@@ -3,9 +3,12 @@ import type { HostRequest } from './mcp-options.interface.js';
 
 const ID_KEYS = ['sub', 'id', 'userId', 'user_id', 'uid', '_id', 'uuid', 'username', 'email'];
 
-/** Reads a number, a string or an id object such as MongoDB's. */
+/** Reads a number, a string, bytes or an id object such as MongoDB's. */
 export function idText(value: unknown): string | undefined {
   if (value === undefined || value === null) return undefined;
+  // Decoded as text, two binary ids could come out the same.
+  if (value instanceof Uint8Array) return Buffer.from(value).toString('hex');
+  if (typeof value === 'object' && !('toString' in value)) return undefined;
   const text = String(value as string);
   return text === '' || text === '[object Object]' ? undefined : text;
 }

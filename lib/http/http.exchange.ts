@@ -15,6 +15,8 @@ const toEvent = (message: string): string => `event: message\ndata: ${message}\n
 /** One HTTP request and its response, which is JSON unless a message has to go ahead of it. */
 export class HttpExchange implements Exchange {
   private stream?: ServerResponse;
+  /** Fastify's `onSend` hooks can hold the raw response open for a while after `end`. */
+  private ended = false;
 
   constructor(
     readonly request: HttpRequest,
@@ -34,7 +36,8 @@ export class HttpExchange implements Exchange {
 
   send(message: string): boolean {
     const raw = this.driver.raw(this.response);
-    if (raw.writableEnded || raw.destroyed || raw.writableLength > this.bufferLimit) return false;
+    if (this.ended || raw.writableEnded || raw.destroyed || raw.writableLength > this.bufferLimit)
+      return false;
     this.stream ??= this.driver.takeOver(this.response).writeHead(200, SSE_HEADERS);
     this.stream.write(toEvent(message));
     return true;
@@ -50,6 +53,7 @@ export class HttpExchange implements Exchange {
   }
 
   end(status: number, body?: string): void {
+    this.ended = true;
     if (this.stream) this.stream.end(body && toEvent(body));
     // A guard may have sent its own response.
     else if (!this.driver.raw(this.response).headersSent) this.driver.reply(this.response, status, body);

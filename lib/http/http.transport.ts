@@ -1,7 +1,8 @@
 import type { Server } from 'node:http';
 import { Server as TlsServer } from 'node:tls';
-import { Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { Injectable, Logger, type OnModuleInit, RequestMethod } from '@nestjs/common';
 import { ApplicationConfig, HttpAdapterHost } from '@nestjs/core';
+import { isRouteExcluded } from '@nestjs/core/router/utils/exclude-route.util.js';
 import { McpConfig } from '../config/mcp.config.js';
 import { Catalog } from '../server/catalog.js';
 import { type ExpressApp, ExpressDriver } from './express.driver.js';
@@ -34,10 +35,10 @@ export class HttpTransport implements OnModuleInit {
   /** The endpoint's path, with the app's global prefix. */
   get path(): string {
     const path = joinPath(this.config.options.path ?? 'mcp');
-    const excluded = this.appConfig
-      .getGlobalPrefixOptions()
-      .exclude?.some(({ pathRegex }) => pathRegex.test(path));
-    return excluded ? path : joinPath(this.appConfig.getGlobalPrefix(), path);
+    const { exclude = [] } = this.appConfig.getGlobalPrefixOptions();
+    return isRouteExcluded(exclude, path, RequestMethod.POST)
+      ? path
+      : joinPath(this.appConfig.getGlobalPrefix(), path);
   }
 
   onModuleInit(): void {

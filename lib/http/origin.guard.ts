@@ -8,6 +8,13 @@ const LOOPBACK = String.raw`(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?`;
 const LOOPBACK_HOST = new RegExp(`^${LOOPBACK}$`);
 const LOOPBACK_ORIGIN = new RegExp(`^https?://${LOOPBACK}$`);
 
+/** In lower case and Punycode, with no default port. What is not a URL is reported at boot. */
+function asBrowsersSend(origin: string): string {
+  if (!URL.canParse(origin)) return origin;
+  const { protocol, host } = new URL(origin);
+  return `${protocol}//${host}`.toLowerCase();
+}
+
 /** Keeps web pages out. An `Origin` equal to `Host` proves nothing: DNS rebinding controls both. */
 @Injectable()
 export class OriginGuard implements CanActivate {
@@ -15,7 +22,7 @@ export class OriginGuard implements CanActivate {
   private readonly hosts?: Set<string>;
 
   constructor({ options: { allowedOrigins = [], allowedHosts } }: McpConfig) {
-    this.origins = new Set(allowedOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, '')));
+    this.origins = new Set(allowedOrigins.map(asBrowsersSend));
     this.hosts = allowedHosts && new Set(allowedHosts.map((host) => host.toLowerCase()));
   }
 

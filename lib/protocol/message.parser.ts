@@ -41,7 +41,8 @@ export function parseMessage(bytes: Uint8Array, limits: ShapeLimits): RpcMessage
 }
 
 function classify(body: JsonObject, id: RequestId | undefined): RpcMessage | MalformedMessage {
-  const { method, params = {} } = body;
+  const { method } = body;
+  const params = body.params ?? {};
   if (body.jsonrpc !== '2.0') return malformed(id, '"jsonrpc" must be "2.0".');
   if (id === undefined && body.id !== undefined) return malformed(id, '"id" must be a string or an integer.');
   if (method === undefined && id !== undefined && ('result' in body || 'error' in body)) {

@@ -21,9 +21,10 @@ export function readRequestMeta(params: JsonObject): RequestMeta {
   const meta = isRecord(params._meta) ? params._meta : {};
   const protocolVersion = meta[MetaKey.protocolVersion];
   const clientCapabilities = meta[MetaKey.clientCapabilities];
-  const clientInfo = meta[MetaKey.clientInfo];
-  const logLevel = meta[MetaKey.logLevel];
-  const { progressToken } = meta;
+  // Many serialisers write null for an optional member that is not set.
+  const clientInfo = meta[MetaKey.clientInfo] ?? undefined;
+  const logLevel = meta[MetaKey.logLevel] ?? undefined;
+  const progressToken = meta.progressToken ?? undefined;
 
   if (typeof protocolVersion !== 'string') throw invalid(MetaKey.protocolVersion, 'a string');
   if (!isRecord(clientCapabilities)) throw invalid(MetaKey.clientCapabilities, 'an object');

@@ -51,7 +51,8 @@ export class ResourceEntry implements Entry {
     call: Call,
   ): Promise<(JsonObject & { mimeType: string }) | undefined> {
     const { returned } = outcome;
-    if (isBinary(returned)) return readBinary(isBinary(outcome.value) ? outcome.value : returned, call);
+    const file = [outcome.value, returned].find(isBinary);
+    if (file) return readBinary(file, call);
     // Data keeps an interceptor's envelope, as on a route; a document would be spoilt by it.
     const value = typeof returned === 'object' && returned !== null ? outcome.value : unwrapEnvelope(outcome);
     if (typeof value === 'string') return { text: withinLimit(value, call), mimeType: 'text/plain' };

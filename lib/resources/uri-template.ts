@@ -2,7 +2,21 @@ import parseTemplate from 'uri-templates';
 import { DeclarationError } from '../discovery/boot-report.js';
 
 const VARIABLE = String.raw`\w[\w.]*(?:\*|:\d{1,4})?`;
-const EXPRESSION = new RegExp(String.raw`\{[+#./;?&]?${VARIABLE}(?:,${VARIABLE})*\}`, 'g');
+const EXPRESSION = new RegExp(String.raw`\{([+#./;?&]?)(${VARIABLE}(?:,${VARIABLE})*)\}`, 'g');
+const CLIMBS = /(^|[/\\])\.\.([/\\]|$)|\0/;
+const ABSOLUTE = /^([/\\]|[a-z]:[/\\])/i;
+
+interface Variable {
+  operator: string;
+  exploded: boolean;
+  /** In a `file:` template, it stands below a folder that the template names. */
+  inFolder: boolean;
+}
+
+const isReserved = ({ operator }: Variable): boolean => operator === '+' || operator === '#';
+const isNamed = ({ operator }: Variable): boolean => /[?&;]/.test(operator);
+const percentEncode = (text: string): string =>
+  Buffer.from(text).toString('hex').toUpperCase().replace(/../g, '%$&');
 
 export function assertUri(template: string): void {
   const literals = typeof template === 'string' ? template.replace(EXPRESSION, 'x') : '';
@@ -16,65 +30,94 @@ export function assertUri(template: string): void {
 /** Matches URIs against one RFC 6570 template. */
 export class UriTemplate {
   readonly variables: readonly string[];
-  /** The number of literal characters: of two templates that match, the one with more wins. */
+  /** Of two templates that match, the one with more literal characters wins, then the one without `{+…}`. */
   readonly specificity: number;
   private readonly parsed: {
     fromUri(uri: string, options: { strict: true }): Record<string, unknown> | undefined;
   };
+  private readonly specs = new Map<string, Variable>();
   private readonly prefix: string;
-  private readonly undecoded: readonly string[];
+  private readonly isFile: boolean;
+  /** The characters that give a URI its structure, after the prefix. */
+  private readonly delimiters: string;
+  /** Finds the keys of `?a=1&b=2` and `;a=1`. */
+  private readonly keys?: RegExp;
 
-  constructor(private readonly template: string) {
-    const parsed = parseTemplate(template);
-    this.parsed = parsed;
-    this.variables = parsed.varNames;
-    this.specificity = template.replace(EXPRESSION, '').length;
+  constructor(template: string) {
+    this.parsed = parseTemplate(template);
     this.prefix = template.slice(0, template.indexOf('{'));
-    this.undecoded = (template.match(/\{[+#][^}]*\}/g) ?? []).flatMap(
-      (expression) => parseTemplate(expression).varNames,
-    );
+    this.isFile = /^file:/i.test(template);
+    let separators = '';
+    for (const { 1: operator = '', 2: list = '', index } of template.matchAll(EXPRESSION)) {
+      const inFolder = /^file:\/\/.*\/$/i.test(template.slice(0, index) + operator.replace('+', ''));
+      for (const spec of list.split(',')) {
+        this.specs.set(spec.replace(/[*:].*/, ''), { operator, exploded: spec.endsWith('*'), inFolder });
+      }
+      if (operator === ';') separators += ';=';
+      else if (operator === '?' || operator === '&') separators += '?&=';
+      else if (/[,*]/.test(list)) separators += ',';
+    }
+    const literals = template.replace(EXPRESSION, '');
+    const starts = separators.replace(/[,=]/g, '');
+    this.variables = [...this.specs.keys()];
+    this.specificity = literals.length - ([...this.specs.values()].some(isReserved) ? 0.5 : 0);
+    this.delimiters = `/?#${separators}${literals.slice(this.prefix.length)}`;
+    this.keys = starts ? new RegExp(`(?<=[${starts}])[^${starts}=#/]*`, 'g') : undefined;
   }
 
   match(uri: string): Record<string, unknown> | undefined {
     if (!uri.startsWith(this.prefix)) return undefined;
     try {
-      const found = this.parsed.fromUri(this.escape(uri), { strict: true });
-      const values =
-        found && Object.entries(found).map(([name, value]) => [name, this.normalize(name, value)] as const);
-      return values?.some(([, value]) => this.isUnsafe(value))
-        ? undefined
-        : values && Object.fromEntries(values);
+      const rest = this.escape(uri.slice(this.prefix.length));
+      const found = this.hasClearKeys(rest) && this.parsed.fromUri(this.prefix + rest, { strict: true });
+      if (!found) return undefined;
+      const values = Object.entries(found).map(([name, value]) => [name, this.read(name, value)] as const);
+      return values.every(([name, value]) => this.accepts(name, value))
+        ? Object.fromEntries(values)
+        : undefined;
     } catch {
       return undefined; // Broken percent-encoding.
     }
   }
 
-  /** Clients rarely encode `@`, `:` or letters outside ASCII, so what is not a delimiter here is encoded for them. */
-  private escape(uri: string): string {
-    const literals = this.template.slice(this.prefix.length);
-    const rest = uri
-      .slice(this.prefix.length)
-      .replace(/[^\w.~%/?#&=;,-]/gu, (character) =>
-        literals.replace(EXPRESSION, '').includes(character)
-          ? character
-          : Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'),
-      );
-    return this.prefix + rest;
-  }
-
-  private normalize(name: string, value: unknown): unknown {
-    const decode = (text: string): string =>
-      this.undecoded.includes(name) ? decodeURIComponent(text) : text;
-    if (!Array.isArray(value)) return typeof value === 'string' ? decode(value) : value;
-    const items = (value as string[]).map(decode);
-    return this.template.includes(`${name}*`) ? items : items.join(',');
-  }
-
-  /** A file's path may not climb out of its folder. */
-  private isUnsafe(value: unknown): boolean {
-    return (
-      this.prefix.startsWith('file:') &&
-      [value].flat().some((part) => /(^|[/\\])\.\.([/\\]|$)|\0/.test(String(part)))
+  /** Clients rarely encode `@`, `=` or letters outside ASCII, so what is not a delimiter here is encoded for them. */
+  private escape(rest: string): string {
+    const escaped = rest.replace(/[^\w.~%-]/gu, (character) =>
+      this.delimiters.includes(character) ? character : percentEncode(character),
     );
+    return escaped.replace(/\?[^#]*/, (query) =>
+      query.replace(/(?<==)[^&]+/g, (value) => value.replace(/[/?=]/g, percentEncode)),
+    );
+  }
+
+  /** The library would merge a repeated key, or one that names a variable of the path, into a single value. */
+  private hasClearKeys(rest: string): boolean {
+    const seen = new Set<string>();
+    return ((this.keys && rest.match(this.keys)) ?? []).map(decodeURIComponent).every((key) => {
+      const variable = this.specs.get(key);
+      if (!variable) return key !== '__proto__';
+      const repeated = seen.has(key);
+      seen.add(key);
+      return (isNamed(variable) || this.delimiters.includes(`${key}=`)) && (variable.exploded || !repeated);
+    });
+  }
+
+  private read(name: string, value: unknown): unknown {
+    const variable = this.specs.get(name);
+    if (!variable || (typeof value !== 'string' && !Array.isArray(value))) return value;
+    const parts = [value].flat() as string[];
+    const items = isReserved(variable) ? parts.map(decodeURIComponent) : parts;
+    return variable.exploded ? items : items.join(',');
+  }
+
+  /** Methods join these values to folders and URLs, whatever the scheme, so none may climb out. */
+  private accepts(name: string, value: unknown): boolean {
+    const variable = this.specs.get(name);
+    if (!variable || (isNamed(variable) && !this.isFile)) return true;
+    if (value === '') return variable.operator !== '';
+    return ![value]
+      .flat()
+      .map(String)
+      .some((part) => CLIMBS.test(part) || (variable.inFolder && ABSOLUTE.test(part)));
   }
 }

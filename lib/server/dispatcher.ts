@@ -6,11 +6,13 @@ import type { Invocation } from '../execution/entry.interface.js';
 import { toMcpError, toRefusal } from '../execution/failures.js';
 import { HandlerFactory } from '../execution/handler.factory.js';
 import type { Pipeline } from '../execution/pipeline.js';
-import { quote } from '../protocol/json.js';
+import { isRecord, quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { MethodTable } from './method-table.js';
+
+const isAbort = (error: unknown): boolean => isRecord(error) && error.name === 'AbortError';
 
 /** Takes every request of every transport through the app's enhancers, once, to its method. */
 @Injectable()
@@ -71,6 +73,8 @@ export class Dispatcher {
     try {
       return await entry.present(await handler.invoke(call), call);
     } catch (error) {
+      // A method that stops because its client has left has not failed.
+      if (isAbort(error) && call.signal.aborted) throw McpError.refusal(499, 'The request was cancelled.');
       return entry.presentError(error, call);
     }
   }

@@ -27,12 +27,18 @@ export class ToolResult implements ToolResultFields {
     Object.assign(this, rest);
   }
 
-  /** Joins content into one result. */
+  /** Joins parts into one result, which is an error if any part is. The last `structuredContent` is kept. */
   static of(...parts: (ToolResult | ContentBlock | string)[]): ToolResult {
-    const results = parts.map((part) => (typeof part === 'string' ? ToolResult.text(part) : part));
-    return new ToolResult({
-      content: results.flatMap((part) => (part instanceof ToolResult ? part.content : part)),
+    const joined: ToolResultFields = {};
+    const content = parts.flatMap((part): ContentBlock | ContentBlock[] => {
+      if (typeof part === 'string') return { type: 'text', text: part };
+      if (!(part instanceof ToolResult)) return part;
+      if (part.isError) joined.isError = true;
+      if (part.structuredContent !== undefined) joined.structuredContent = part.structuredContent;
+      if (part._meta) joined._meta = { ...joined._meta, ...part._meta };
+      return part.content;
     });
+    return new ToolResult({ content, ...joined });
   }
 
   static text(text: string, extras?: ContentExtras): ToolResult {

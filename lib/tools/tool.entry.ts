@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { StreamableFile } from '@nestjs/common';
 import type { Call } from '../execution/call.js';
 import type { Entry } from '../execution/entry.interface.js';
@@ -21,6 +22,17 @@ const UNPRESENTABLE =
 
 const textContent = (text: string): RawJson =>
   new RawJson(`[{"type":"text","text":${JSON.stringify(text)}}]`);
+
+/** Hosts seldom show a blob to the model, so a text file goes as text where that loses nothing. */
+function readable(blob: string, mimeType: string): { text: string } | { blob: string } {
+  const bytes = /^text\/|[/+](json|xml)\b/.test(mimeType) ? Buffer.from(blob, 'base64') : undefined;
+  return bytes && isUtf8(bytes) ? { text: bytes.toString() } : { blob };
+}
+
+/** If the method returned the DTO itself, an interceptor that made it plain has already run its transforms. */
+function isAdopted(output: OutputSchema, returned: unknown): boolean {
+  return returned !== undefined && [returned].flat().every((item) => output.adopt(item) === item);
+}
 
 export function toolError(text: string): Result {
   return { content: textContent(text), isError: true };
@@ -48,12 +60,13 @@ export class ToolEntry implements Entry {
     try {
       if (value instanceof ToolResult) return await this.presentResult(value, call);
       if (returned instanceof ToolResult) return await this.presentResult(unwrapEnvelope(outcome), call);
-      if (this.output)
-        return this.presentJson(
-          await this.serialize(unwrapEnvelope(outcome, this.output.jsonSchema.properties)),
-          call,
-        );
-      if (isBinary(returned)) return await this.presentFile(isBinary(value) ? value : returned, call);
+      if (this.output) {
+        const data = unwrapEnvelope(outcome, this.output.jsonSchema.properties);
+        const adopted = data !== returned && isAdopted(this.output, returned);
+        return this.presentJson(await this.serialize(data, adopted), call);
+      }
+      const file = [value, returned].find(isBinary);
+      if (file) return await this.presentFile(file, call);
       if (typeof value === 'string') return { content: textContent(withinLimit(value, call)) };
       return this.presentJson(stringify(value), call);
     } catch (error) {
@@ -96,13 +109,13 @@ export class ToolEntry implements Entry {
   private async presentFile(file: Uint8Array | StreamableFile, call: Call): Promise<Result> {
     const { blob, mimeType } = await readBinary(file, call);
     const type = /^(image|audio)\//.exec(mimeType)?.[1];
-    const resource = { uri: `result://${this.key}`, mimeType, blob };
+    const resource = { uri: `result://${this.key}`, mimeType, ...readable(blob, mimeType) };
     return { content: [type ? { type, data: blob, mimeType } : { type: 'resource', resource }] };
   }
 
-  private async serialize(value: unknown): Promise<string | undefined> {
+  private async serialize(value: unknown, adopted = false): Promise<string | undefined> {
     if (!this.output) return stringify(value);
-    const checked = await this.output.stringify(value);
+    const checked = await this.output.stringify(value, adopted);
     if (checked.issues)
       throw new Error(`The result does not match "output": ${describeIssues(checked.issues)}`);
     return checked.value;
