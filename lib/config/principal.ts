@@ -8,8 +8,7 @@ export function idText(value: unknown): string | undefined {
   if (value === undefined || value === null) return undefined;
   // Decoded as text, two binary ids could come out the same.
   if (value instanceof Uint8Array) return Buffer.from(value).toString('hex');
-  if (typeof value === 'object' && !('toString' in value)) return undefined;
-  const text = String(value as string);
+  const text = (value as { toString?: () => string }).toString?.();
   return text === '' || text === '[object Object]' ? undefined : text;
 }
 

@@ -13,12 +13,9 @@ import { headerParams } from '../schema/header-params.js';
 import { describeIssues } from '../schema/issues.js';
 import type { OutputSchema } from '../schema/schema.types.js';
 import { stringify } from '../schema/serialize.js';
+import { isAdopted, UNPRESENTABLE } from './adoption.js';
 import { ToolResult, type ToolResultFields } from './tool-result.js';
 import type { ToolOptions } from './tool.decorator.js';
-
-// The model must not take this for a failed write and send it again.
-const UNPRESENTABLE =
-  'The tool ran, but its result could not be returned. Do not repeat a change that it made.';
 
 const textContent = (text: string): RawJson =>
   new RawJson(`[{"type":"text","text":${JSON.stringify(text)}}]`);
@@ -27,11 +24,6 @@ const textContent = (text: string): RawJson =>
 function readable(blob: string, mimeType: string): { text: string } | { blob: string } {
   const bytes = /^text\/|[/+](json|xml)\b/.test(mimeType) ? Buffer.from(blob, 'base64') : undefined;
   return bytes && isUtf8(bytes) ? { text: bytes.toString() } : { blob };
-}
-
-/** If the method returned the DTO itself, an interceptor that made it plain has already run its transforms. */
-function isAdopted(output: OutputSchema, returned: unknown): boolean {
-  return returned !== undefined && [returned].flat().every((item) => output.adopt(item) === item);
 }
 
 export function toolError(text: string): Result {
@@ -62,8 +54,7 @@ export class ToolEntry implements Entry {
       if (returned instanceof ToolResult) return await this.presentResult(unwrapEnvelope(outcome), call);
       if (this.output) {
         const data = unwrapEnvelope(outcome, this.output.jsonSchema.properties);
-        const adopted = data !== returned && isAdopted(this.output, returned);
-        return this.presentJson(await this.serialize(data, adopted), call);
+        return this.presentJson(await this.serialize(data, isAdopted(data, returned)), call);
       }
       const file = [value, returned].find(isBinary);
       if (file) return await this.presentFile(file, call);

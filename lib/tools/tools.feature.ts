@@ -10,6 +10,7 @@ import { McpError } from '../protocol/mcp.error.js';
 import { objectParam, stringParam } from '../protocol/params.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import { SchemaCompiler } from '../schema/schema-compiler.js';
+import { adopt } from './adoption.js';
 import type { ToolOptions } from './tool.decorator.js';
 import { ToolEntry } from './tool.entry.js';
 
@@ -31,7 +32,10 @@ export class ToolsFeature {
       label,
       () => options.output && this.schemas.output(options.output),
     );
-    const handler = await this.handlers.create(declaration, { input: options.input });
+    const handler = await this.handlers.create(declaration, {
+      input: options.input,
+      adopt: output && ((returned) => adopt(output, returned)),
+    });
     this.section.add(new ToolEntry(name, options, handler, output));
   }
 

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import {
   BadGatewayException,
+  type CallHandler,
   ClassSerializerInterceptor,
   ConflictException,
   type ExecutionContext,
@@ -10,10 +11,10 @@ import {
   UseGuards,
   UseInterceptors,
 } from '@nestjs/common';
-import { Exclude, Transform } from 'class-transformer';
-import { IsInt, IsString } from 'class-validator';
+import { Exclude, Transform, Type } from 'class-transformer';
+import { IsInt, IsString, ValidateNested } from 'class-validator';
 import { McpError, Tool, ToolError, ToolResult } from 'nest-mcp-kit';
-import { of } from 'rxjs';
+import { map, of } from 'rxjs';
 import { adapters } from '../support/app.js';
 import { useApp } from './fixture.js';
 
@@ -29,6 +30,12 @@ class IdDto {
 class CardDto {
   @IsString() @Transform(({ value }) => `*${value.slice(-2)}`) number!: string;
 }
+
+class WalletDto {
+  @ValidateNested() @Type(() => CardDto) card!: CardDto;
+}
+
+const card = (number: string) => Object.assign(new CardDto(), { number });
 
 let produce: () => unknown;
 
@@ -50,6 +57,25 @@ class ResultsService {
   @UseInterceptors({ intercept: () => of(Buffer.from('hi')) })
   @Tool({ name: 'cached' })
   cached() {}
+
+  @UseInterceptors(ClassSerializerInterceptor)
+  @Tool({ name: 'wallet', output: WalletDto })
+  wallet() {
+    return produce();
+  }
+
+  @UseInterceptors({
+    intercept: (_: unknown, next: CallHandler) =>
+      next.handle().pipe(map((value) => ({ ...value, trace: 1 }))),
+  })
+  @Tool({ name: 'copied', output: CardDto })
+  copied() {
+    return produce();
+  }
+
+  @UseInterceptors({ intercept: () => of({ number: '1234' }) })
+  @Tool({ name: 'answered', output: CardDto })
+  answered() {}
 
   @UseGuards({
     canActivate(context: ExecutionContext) {
@@ -111,7 +137,10 @@ describe.each(adapters)('tool results on %s', (adapter) => {
       { id: 1 },
     ],
     ['a row for a DTO that masks', 'card', { number: '1234' }, { number: '*34' }],
-    ['a DTO that masks', 'card', Object.assign(new CardDto(), { number: '4' }), { number: '*4' }],
+    ['a DTO that masks', 'card', card('4'), { number: '*4' }],
+    ['such a DTO in a plain object', 'wallet', { card: card('4') }, { card: { number: '*4' } }],
+    ["an interceptor's copy of it", 'copied', card('1234'), { number: '*34' }],
+    ["an interceptor's own row", 'answered', undefined, { number: '*34' }],
   ])('gives %s as the same data twice', async (_, name, value, expected) => {
     expect(await resultOf(name, () => value)).toEqual({
       content: [text(JSON.stringify(expected))],

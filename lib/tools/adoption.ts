@@ -1,0 +1,31 @@
+import { conceal } from '../execution/failures.js';
+import { isRecord } from '../protocol/json.js';
+import type { OutputSchema } from '../schema/schema.types.js';
+import { ToolResult } from './tool-result.js';
+
+// The model must not take this for a failed write and send it again.
+export const UNPRESENTABLE =
+  'The tool ran, but its result could not be returned. Do not repeat a change that it made.';
+
+/** Gives a method's value the class of its output DTO, before the interceptors see it. */
+export function adopt(output: OutputSchema, returned: unknown): unknown {
+  try {
+    return returned instanceof ToolResult ? returned : output.adopt(returned);
+  } catch (error) {
+    return ToolResult.error(conceal(error, undefined, UNPRESENTABLE));
+  }
+}
+
+/**
+ * Whether the output DTO's transforms are taken care of in `data`, which came out of the interceptors. They are not
+ * in an answer given in the method's place, nor in a copy such as `{ ...value }`, which has lost its class.
+ */
+export function isAdopted(data: unknown, returned: unknown): boolean {
+  if (data === returned) return true;
+  if (Array.isArray(data) && Array.isArray(returned)) {
+    const own = new Set<unknown>(returned);
+    return data.some((item, index) => !own.has(item) && isAdopted(item, returned[index]));
+  }
+  if (!isRecord(data) || !isRecord(returned)) return false;
+  return Object.keys(data).some((key) => key in returned && !Object.is(data[key], returned[key]));
+}
