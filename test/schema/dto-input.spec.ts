@@ -170,6 +170,31 @@ describe('conversion', () => {
     ]);
   });
 
+  it('says how to write what a transform parses from text', () => {
+    const parsed = [Transform(({ value }) => JSON.parse(value)), cv.IsObject()];
+    const split = [Transform(({ value }) => value.split(',')), cv.IsString({ each: true })];
+    const { properties, value } = compile(dtoWith({ parsed, split }));
+    expect(properties.parsed).toEqual({
+      type: 'string',
+      description: expect.stringMatching(/^A JSON object/),
+    });
+    expect(properties.split).toEqual({ type: 'string', description: 'Values separated by commas.' });
+    expect(value({ parsed: '{"a":1}', split: 'a' })).toEqual({ parsed: { a: 1 }, split: ['a'] });
+  });
+
+  it('validates what a setter keeps', () => {
+    class Named {
+      kept: string;
+      @cv.IsNotEmpty() get name(): string {
+        return this.kept;
+      }
+      set name(value: string) {
+        this.kept = value.trim();
+      }
+    }
+    expect(compile(Named).issues({ name: ' ' })).toEqual(['name: should not be empty']);
+  });
+
   it('transforms once, and validates the result', () => {
     const toCents = jest.fn(({ value }) => value * 100);
     const Price = dtoWith({ cents: [Transform(toCents), cv.IsNumber(), cv.Max(500)] });

@@ -3,14 +3,16 @@ import type { FieldOptions, JsonSchema } from '../schema.types.js';
 import { isScalar } from './type-hints.js';
 
 /** The words about a field. `@Field` comes before `@ApiProperty`, and that before the swagger plugin. */
-export function annotationsOf(field: FieldOptions = {}, api?: JsonSchema, plugin?: JsonSchema): JsonSchema {
+export function annotationsOf(field?: FieldOptions, api?: JsonSchema, plugin?: JsonSchema): JsonSchema {
+  if (!field && !api && !plugin) return {};
+  const { title, description, examples, header } = field ?? {};
   const swagger = { ...plugin, ...api };
   const annotations = {
-    title: field.title ?? swagger.title,
-    description: field.description ?? swagger.description,
-    examples: field.examples ?? examplesOf(swagger),
+    title: title ?? swagger.title,
+    description: description ?? swagger.description,
+    examples: examples ?? examplesOf(swagger),
     deprecated: swagger.deprecated || undefined,
-    'x-mcp-header': field.header,
+    'x-mcp-header': header,
   };
   return Object.fromEntries(Object.entries(annotations).filter(([, value]) => value !== undefined));
 }

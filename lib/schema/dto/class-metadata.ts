@@ -31,6 +31,7 @@ export interface PropertyMetadata {
 type ByClass<T> = Map<unknown, T>;
 type PluginClass = { _OPENAPI_METADATA_FACTORY?: () => Record<string, JsonSchema> };
 
+const API_PROPERTY = 'swagger/apiModelProperties';
 const TRANSFORMER_MAPS = ['_exposeMetadatas', '_typeMetadatas', '_transformMetadatas'] as const;
 
 /** Every property that a decorator or the swagger plugin declares, those of base classes first. */
@@ -44,10 +45,11 @@ export function readProperties(
   const { always = false, strictGroups = false, groups } = selection;
   const selected = storage.getTargetValidationMetadatas(type, '', always, strictGroups, groups);
   const rules = storage.groupByPropertyName(selected);
-  const ruled = new Set([...storage.byClass.values()].flat().map((rule) => rule.propertyName));
+  const ruled = new Set<string>();
+  for (const own of storage.byClass.values()) for (const rule of own) ruled.add(rule.propertyName);
   const plugin = pluginMetadata(lineage);
   const prototype = type.prototype as object;
-  const documented = (Reflect.getMetadata('swagger/apiModelPropertiesArray', prototype) ?? []) as string[];
+  const documented = (Reflect.getMetadata(`${API_PROPERTY}Array`, prototype) ?? []) as string[];
   const names = new Set([
     ...ruled,
     ...documented.map((name) => name.slice(1)),
@@ -76,7 +78,9 @@ export function readProperties(
       rules: Object.hasOwn(rules, property) ? (rules[property] ?? []) : [],
       hasRules: ruled.has(property),
       field: markers.reduce<FieldOptions | undefined>((all, { field }) => ({ ...all, ...field }), undefined),
-      api: Reflect.getMetadata('swagger/apiModelProperties', prototype, property) as JsonSchema | undefined,
+      api: documented.length
+        ? (Reflect.getMetadata(API_PROPERTY, prototype, property) as JsonSchema | undefined)
+        : undefined,
       plugin: plugin.get(property),
       reflectedType:
         (Reflect.getMetadata('design:type', prototype, property) as unknown) ??

@@ -21,6 +21,7 @@ export interface Hint {
   collection?: 'map' | 'set';
   values?: readonly unknown[];
   format?: string;
+  note?: string;
   raw?: JsonSchema;
 }
 

@@ -45,14 +45,10 @@ export function inputField(
     shape.notes.unshift('required when a condition holds');
   }
   const annotations = annotationsOf(meta.field, meta.api, meta.plugin);
-  if (
-    hasDefault &&
-    initial.stable &&
-    isJsonDefault(initial.value) &&
-    Array.isArray(initial.value) === (shape.kind === 'array')
-  ) {
+  // A default is past the transform: sent back as an argument, it could mean something else.
+  const isWireValue = !transform && Array.isArray(initial.value) === (shape.kind === 'array');
+  if (hasDefault && initial.stable && isWireValue && isJsonDefault(initial.value))
     annotations.default = initial.value;
-  }
   const record = shape.kind === 'object' && Boolean(shape.items) && !shape.collection;
   return {
     property: meta.property,
@@ -133,7 +129,7 @@ function findProblems(shape: Shape, { nested }: PropertyRules, isTransformed: bo
   if (nested && !isTransformed && !leaf.dto && !leaf.union) {
     report('has @ValidateNested, but its class is not known. Add @Type(() => TheClass).');
   }
-  for (const { keywords } of new Set([shape, leaf])) {
+  for (const { keywords } of shape.items ? [shape, leaf] : [shape]) {
     const reason = keywords.multipleOf === 0 ? '@IsDivisibleBy ignores fractions' : contradiction(keywords);
     if (reason) report(`no value can pass, since ${reason}. Correct the rules.`);
   }

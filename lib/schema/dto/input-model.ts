@@ -21,7 +21,8 @@ export function fillInputModel(model: DtoModel, selection: RuleSelection, modelO
   const isValidated = properties.some((meta) => meta.hasRules);
   for (const meta of properties.filter((one) => isInput(one, isValidated))) {
     const report = (problem: string): void => void problems.push(`${type.name}.${meta.property}: ${problem}`);
-    const isComputed = isReadOnly(model, meta.property);
+    const inherited = prototypeMember(model, meta.property);
+    const isComputed = inherited !== undefined && inherited.set === undefined;
     const value = isComputed ? undefined : attempt(() => first[meta.property]);
     if (isComputed || meta.excluded || meta.restricted) {
       model.hidden.push(hiddenField(meta, isComputed, value, report));
@@ -31,7 +32,10 @@ export function fillInputModel(model: DtoModel, selection: RuleSelection, modelO
           value,
           attempt(() => second[meta.property]),
         ) && !isCurrentTime(value);
-      model.fields.push(inputField(meta, { value, stable }, modelOf, report));
+      const field = inputField(meta, { value, stable }, modelOf, report);
+      // A setter may keep something other than what the shape has checked.
+      if (inherited && field.validation) field.validation.deferred = field.validation.rules;
+      model.fields.push(field);
     }
   }
 }
@@ -42,10 +46,9 @@ function isInput({ rules, hasRules, field, api }: PropertyMetadata, isValidated:
   return Boolean(field) || (!isValidated && !api?.readOnly);
 }
 
-function isReadOnly({ type }: DtoModel, property: string): boolean {
+function prototypeMember({ type }: DtoModel, property: string): PropertyDescriptor | undefined {
   const descriptors = lineageOf(type).map((one) => Object.getOwnPropertyDescriptor(one.prototype, property));
-  const descriptor = descriptors.findLast(Boolean);
-  return descriptor !== undefined && descriptor.set === undefined;
+  return descriptors.findLast(Boolean);
 }
 
 /** `Date.now()` gives both instances the same number, and is still no constant. */

@@ -1,7 +1,8 @@
 import { TransformationType } from 'class-transformer';
+import { isRecord } from '../../protocol/json.js';
 import type { Fields } from '../values.js';
 import type { PropertyMetadata } from './class-metadata.js';
-import type { FieldModel, Hint } from './dto.model.js';
+import type { FieldModel, Hint, Kind } from './dto.model.js';
 import { attempt } from './rule.js';
 
 type Transform = NonNullable<FieldModel['transform']>;
@@ -32,10 +33,20 @@ export function inputTransform(meta: PropertyMetadata, hint: Hint): { hint: Hint
     };
     return { hint, transform: words ? viaText : transform };
   }
-  if (hint.kind === 'array' && !meta.field?.type && !isFlatList(probe([]))) {
-    if (Array.isArray(probe('[]'))) return { hint: { kind: 'string' }, transform };
-  }
+  const text = !meta.field?.type && textForm(hint.kind, probe);
+  if (text) return { hint: { kind: 'string', note: text }, transform };
   return { hint, transform };
+}
+
+/** Says how to write the value, if the transform takes it only as text. */
+function textForm(kind: Kind, probe: (value: unknown) => unknown): string | undefined {
+  if (kind === 'object')
+    return !isRecord(probe({})) && isRecord(probe('{}')) ? 'a JSON object as text' : undefined;
+  if (kind !== 'array' || isFlatList(probe([]))) return undefined;
+  const splits = (text: string): boolean => (probe(text) as unknown[] | undefined)?.length === 2;
+  if (splits('1,2')) return 'values separated by commas';
+  if (splits('[1,2]')) return 'a JSON array as text';
+  return Array.isArray(probe('1')) ? 'a list as text' : undefined;
 }
 
 const isFlatList = (value: unknown): boolean =>

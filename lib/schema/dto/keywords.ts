@@ -5,6 +5,11 @@ type KeywordCheck = (limit: never) => [test: Check['test'], message: string];
 
 const SURROGATE_PAIRS = /[\uD800-\uDBFF][\uDC00-\uDFFF]/g;
 const MAX_LISTED_VALUES = 50;
+const RANGES = [
+  ['minimum', 'maximum'],
+  ['minLength', 'maxLength'],
+  ['minItems', 'maxItems'],
+] as const;
 
 const codePoints = (text: string): number => text.length - (text.match(SURROGATE_PAIRS)?.length ?? 0);
 const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
@@ -81,9 +86,9 @@ export function mergeKeywords(target: JsonSchema, added: JsonSchema): void {
 /** Names a pair of keywords that no value can satisfy. */
 export function contradiction(keywords: JsonSchema): string | undefined {
   if ((keywords.enum as unknown[] | undefined)?.length === 0) return 'its lists of values share no value';
-  for (const measure of ['imum', 'Length', 'Items']) {
-    const [min, max] = [keywords[`min${measure}`] as number, keywords[`max${measure}`] as number];
-    if (min > max) return `min${measure} ${min} is above max${measure} ${max}`;
+  for (const [lower, upper] of RANGES) {
+    const [min, max] = [keywords[lower] as number, keywords[upper] as number];
+    if (min > max) return `${lower} ${min} is above ${upper} ${max}`;
   }
   return undefined;
 }

@@ -13,6 +13,9 @@ import { isScalar } from './type-hints.js';
 export type RuleMetadata = ReturnType<MetadataStorage['getTargetValidationMetadatas']>[number];
 type ConstraintMetadata = ReturnType<MetadataStorage['getTargetValidatorConstraints']>[number];
 
+const INLINE_CONSTRAINT =
+  /^class CustomConstraint ?\{\s*validate\(value, validationArguments\) ?\{\s*return validator\./;
+
 /** One class-validator constraint on one property. */
 export class Rule {
   readonly name: string;
@@ -40,9 +43,9 @@ export class Rule {
     if (!isInline(constraint)) return;
     const validator = (this.validator = constraint.target.prototype as ValidatorConstraintInterface);
     const spec = RULES.get(this.name);
-    const template = spec && attempt(() => validator.defaultMessage?.(this.argumentsFor({}, undefined)));
-    if (!spec || !template?.includes('$property') || !template.includes(spec.says ?? '')) return;
     const args = this.argumentsFor({}, undefined);
+    const template = spec && attempt(() => validator.defaultMessage?.(args));
+    if (!spec || !template?.includes('$property') || !template.includes(spec.says ?? '')) return;
     const stock: Validate = (value) => {
       // Some throw on odd input, such as `maxDecimalPlaces` on 1e-7.
       try {
@@ -134,7 +137,7 @@ export class Rule {
 
 /** Whether class-validator made this class around a plain object. It has no state, and needs no container. */
 function isInline({ target }: ConstraintMetadata): boolean {
-  return target.name === 'CustomConstraint' && String(target).includes('validator.validate(value');
+  return INLINE_CONSTRAINT.test(Function.prototype.toString.call(target));
 }
 
 /** Runs the app's code with made-up arguments, on which it may well throw. */

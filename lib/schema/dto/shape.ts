@@ -18,7 +18,7 @@ export function createShape(hint: Hint, modelOf: ModelOf): Shape {
     },
     keywords,
     checks: keywordChecks(keywords),
-    notes: [],
+    notes: hint.note ? [hint.note] : [],
   };
 }
 

@@ -40,7 +40,7 @@ export function wireType(
     report('may be a list or a record. Add @IsArray() or @IsObject().');
   }
   if (container.kind !== 'array' && !isMap && !isRecord && !(container.kind === 'any' && listsItems)) {
-    return decide({ rules, firm: [declared, typed], soft }, report);
+    return typed || each.length ? decide({ rules, firm: [declared, typed], soft }, report) : container;
   }
   const items = decide(
     {
@@ -57,10 +57,11 @@ export function wireType(
 }
 
 function decide({ rules, firm, soft }: Evidence, report: Report): Hint {
-  const claims = rules.flatMap(({ name, spec, constraints, condition }) => {
+  const claims: { source: string; kind: Kind; optional: boolean }[] = [];
+  for (const { name, spec, constraints, condition } of rules) {
     const kind = spec?.kind ?? (spec?.values && kindOfValues(spec.values(constraints)));
-    return kind ? [{ source: `the rule ${name}`, kind, optional: Boolean(condition) }] : [];
-  });
+    if (kind) claims.push({ source: `the rule ${name}`, kind, optional: Boolean(condition) });
+  }
   for (const hint of firm)
     if (hint) claims.push({ source: 'its declared type', kind: hint.kind, optional: false });
   const binding = claims.filter((claim) => !claim.optional);
@@ -77,12 +78,13 @@ function decide({ rules, firm, soft }: Evidence, report: Report): Hint {
   const hints = [...firm, ...soft].filter((hint) => hint !== undefined);
   const kind = first?.kind ?? hints[0]?.kind ?? 'any';
   const matching = hints.filter((hint) => agree(hint.kind, kind));
-  const merged = matching.reduceRight<Hint>((all, hint) => ({ ...all, ...hint }), { kind });
+  const merged = matching.reduceRight<Hint>((all, hint) => Object.assign(all, hint), { kind });
   const instanceOf = rules.find((rule) => rule.spec && rule.name === 'isInstance')?.constraints[0];
   if (kind === 'any' && instanceOf) return classHint(instanceOf) ?? merged;
   if (rules.some((rule) => rule.spec?.values)) delete merged.values;
   const isInteger = isNumeric(kind) && [...binding, ...matching].some((claim) => claim.kind === 'integer');
-  return { ...merged, kind: isInteger ? 'integer' : kind };
+  merged.kind = isInteger ? 'integer' : kind;
+  return merged;
 }
 
 function typeHint({ typed, property }: PropertyMetadata, report: Report): Hint | undefined {
