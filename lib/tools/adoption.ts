@@ -1,6 +1,7 @@
 import { conceal } from '../execution/failures.js';
 import { isRecord } from '../protocol/json.js';
 import type { OutputSchema } from '../schema/schema.types.js';
+import { stringify } from '../schema/serialize.js';
 import { ToolResult } from './tool-result.js';
 
 // The model must not take this for a failed write and send it again.
@@ -16,9 +17,19 @@ export function adopt(output: OutputSchema, returned: unknown): unknown {
   }
 }
 
+/** Whether `data` has, at any place where serialising changes `raw` into `plain`, the changed value. */
+function showsSerialising(data: unknown, raw: unknown, plain: unknown): boolean {
+  if (typeof plain !== 'object' || plain === null)
+    return data === plain && JSON.stringify(raw) !== JSON.stringify(plain);
+  if (typeof data !== 'object' || data === null || data === raw) return false;
+  const at = (object: unknown, key: string): unknown => Reflect.get(Object(object) as object, key);
+  return Object.entries(plain).some(([key, value]) => showsSerialising(at(data, key), at(raw, key), value));
+}
+
 /**
  * Whether the output DTO's transforms are taken care of in `data`, which came out of the interceptors. They are not
  * in an answer given in the method's place, nor in a copy such as `{ ...value }`, which has lost its class.
+ * Without proof they are applied, since a skipped mask is a leak.
  */
 export function isAdopted(data: unknown, returned: unknown): boolean {
   if (data === returned) return true;
@@ -26,6 +37,5 @@ export function isAdopted(data: unknown, returned: unknown): boolean {
     const own = new Set<unknown>(returned);
     return data.some((item, index) => !own.has(item) && isAdopted(item, returned[index]));
   }
-  if (!isRecord(data) || !isRecord(returned)) return false;
-  return Object.keys(data).some((key) => key in returned && !Object.is(data[key], returned[key]));
+  return isRecord(returned) && showsSerialising(data, returned, JSON.parse(stringify(returned) as string));
 }
