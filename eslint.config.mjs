@@ -8,6 +8,7 @@ const layers = [
   ['protocol'],
   ['schema'],
   ['config'],
+  ['sealing'],
   ['discovery', 'execution'],
   ['tools', 'resources', 'prompts', 'completions', 'elicitation', 'subscriptions'],
   ['server'],

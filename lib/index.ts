@@ -2,6 +2,16 @@ export { Complete, type CompleteOptions } from './completions/complete.decorator
 export type { McpLimits } from './config/limits.js';
 export type { HostRequest, McpModuleOptions } from './config/mcp-options.interface.js';
 export { Arg } from './discovery/arg.decorator.js';
+export { ElicitContext } from './elicitation/elicit.context.js';
+export type { ElicitAnswer } from './elicitation/elicit.types.js';
+export { isInterrupt } from './elicitation/interrupt.js';
+export { MemoryRequestStateStore } from './elicitation/memory-request-state.store.js';
+export {
+  type Claim,
+  type ClaimRequest,
+  RequestStateStore,
+  type WriteRequest,
+} from './elicitation/request-state.store.js';
 export { McpContext } from './execution/mcp.context.js';
 export { McpModule } from './mcp.module.js';
 export { Prompt, type PromptOptions } from './prompts/prompt.decorator.js';

@@ -4,6 +4,8 @@ import { McpConfig } from './config/mcp.config.js';
 import { ConfigurableModuleClass } from './config/mcp.module-definition.js';
 import { BootReport } from './discovery/boot-report.js';
 import { McpExplorer } from './discovery/mcp.explorer.js';
+import { ChainStates } from './elicitation/chain-state.js';
+import { Rounds } from './elicitation/rounds.js';
 import { BinderFactory } from './execution/binder.factory.js';
 import { EnhancerResolver } from './execution/enhancer.resolver.js';
 import { HandlerFactory } from './execution/handler.factory.js';
@@ -17,8 +19,10 @@ import { McpCoreModule } from './mcp-core.module.js';
 import { PromptsFeature } from './prompts/prompts.feature.js';
 import { ResourcesFeature } from './resources/resources.feature.js';
 import { SchemaCompiler } from './schema/schema-compiler.js';
+import { Sealer } from './sealing/sealer.js';
 import { Catalog } from './server/catalog.js';
 import { Dispatcher } from './server/dispatcher.js';
+import { Invoker } from './server/invoker.js';
 import { Lister } from './server/lister.js';
 import { McpServer } from './server/mcp.server.js';
 import { MethodTable } from './server/method-table.js';
@@ -33,8 +37,16 @@ const schemaCompiler: Provider = {
 };
 
 const execution = [BootReport, McpExplorer, NestContainer, EnhancerResolver, BinderFactory, HandlerFactory];
-const features = [ToolsFeature, ResourcesFeature, PromptsFeature, CompletionsFeature];
-const server = [Catalog, Lister, MethodTable, Dispatcher, Responder, McpServer];
+const features = [
+  ToolsFeature,
+  ResourcesFeature,
+  PromptsFeature,
+  CompletionsFeature,
+  Sealer,
+  ChainStates,
+  Rounds,
+];
+const server = [Catalog, Lister, MethodTable, Invoker, Dispatcher, Responder, McpServer];
 const http = [OriginGuard, RoutingHeadersGuard, ParamHeadersGuard, McpController, HttpTransport];
 
 /** One MCP server. Import it with `forRoot` or `forRootAsync`. */

@@ -11,9 +11,24 @@ export interface McpLimits {
   resultBytes: number;
   /** What may be buffered for a client that reads a stream slowly. */
   streamBufferBytes: number;
+  /** Size of `requestState`. Memos may take half of it. */
+  stateBytes: number;
+  /** Rounds of questions in one call. */
+  rounds: number;
+  /** How long the user has for one round. */
+  roundMs: number;
+  /** How long a call may take with all its rounds. */
+  chainMs: number;
+  /** How long an idempotency key is remembered. */
+  idempotencyMs: number;
+  /** How long an attempt may be silent before another takes over. A duplicate waits three times as long. */
+  leaseMs: number;
+  /** How long one operation of a store may take. */
+  storeTimeoutMs: number;
 }
 
 const MIB = 1024 * 1024;
+const MINUTE = 60_000;
 
 export const DEFAULT_LIMITS: Readonly<McpLimits> = {
   bodyBytes: 4 * MIB,
@@ -22,4 +37,11 @@ export const DEFAULT_LIMITS: Readonly<McpLimits> = {
   errors: 20,
   resultBytes: 4 * MIB,
   streamBufferBytes: MIB,
+  stateBytes: MIB / 4,
+  rounds: 25,
+  roundMs: 15 * MINUTE,
+  chainMs: 60 * MINUTE,
+  idempotencyMs: 24 * 60 * MINUTE,
+  leaseMs: 10_000,
+  storeTimeoutMs: 3000,
 };

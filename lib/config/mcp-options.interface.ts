@@ -32,6 +32,8 @@ export interface McpModuleOptions extends Implementation {
     repair?: boolean;
   };
   limits?: Partial<McpLimits>;
+  /** Seals state; at least 32 characters, the same on every instance. Of a list, the first seals and all open. */
+  secret?: string | readonly string[];
   /** Names the caller, after the guards have run. Default: the id in `request.user`. */
   principal?(this: void, request: HostRequest): string | undefined;
 }

@@ -39,5 +39,9 @@ export function* optionProblems(options: McpModuleOptions): Iterable<string> {
     else if (value !== undefined && !isCount(value))
       yield `limits.${name} is not valid. Give a whole number above 0.`;
   }
+  const secrets = options.secret === undefined ? undefined : [options.secret].flat();
+  if (secrets?.length === 0 || secrets?.some((secret) => typeof secret !== 'string' || secret.length < 32)) {
+    yield '"secret" is too short. Give at least 32 random characters, as from: openssl rand -base64 32';
+  }
   yield* cacheProblems(options.cache);
 }

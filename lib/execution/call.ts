@@ -25,19 +25,25 @@ export class Call {
   contextId?: ContextId;
   /** @internal The async context that the guards left. */
   guardScope?: AsyncResource;
+  /** Whether the handler's method has been called. */
+  entered = false;
   ended = false;
+  /** For features and extensions to keep their own things in. */
+  readonly locals: Record<symbol, unknown> = {};
+  private readonly source?: string;
   private abortController?: AbortController;
   private lastProgress = -Infinity;
 
   constructor(
     readonly server: McpConfig,
-    message: RpcRequest,
+    message: Omit<RpcRequest, 'kind'>,
     readonly meta: RequestMeta,
     readonly exchange: Exchange,
   ) {
     this.id = message.id;
     this.method = message.method;
     this.params = message.params;
+    this.source = message.source;
     this.request = exchange.request;
   }
 
@@ -51,6 +57,11 @@ export class Call {
       this.exchange.onCancel(() => controller.abort());
     }
     return this.abortController.signal;
+  }
+
+  /** A copy of the params as they were sent, whatever enhancers and the handler have done to them since. */
+  pristineParams(): JsonObject {
+    return this.source ? (JSON.parse(this.source) as RpcRequest).params : structuredClone(this.params);
   }
 
   /** A call is the source of the contexts that its handler takes as parameters. */

@@ -2,6 +2,18 @@ import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import type { Call } from './call.js';
 import type { Handler, Outcome } from './handler.js';
 
+/** What it would mean for an entry's handler to run twice. */
+export interface RoundPolicy {
+  /** Nothing, unless it uses `once` or `onCommit`. */
+  harmless: boolean;
+  /** Its effects are in no journal, so a run that was cut short must not be repeated. */
+  opaque: boolean;
+  /** The argument that identifies a request. */
+  idempotencyKey?: string;
+}
+
+export const HARMLESS: RoundPolicy = { harmless: true, opaque: false };
+
 /** A decorated method as the protocol sees it. */
 export interface Entry {
   /** Its name, URI or URI template. */
@@ -9,6 +21,8 @@ export interface Entry {
   /** What lists show of it. */
   readonly definition: JsonObject;
   readonly handler: Handler;
+  /** Absent where the protocol allows no questions. */
+  readonly policy?: RoundPolicy;
   /** Turns what the method returned into a result. */
   present(outcome: Outcome, call: Call): Result | Promise<Result>;
   /** Turns what the method threw into a result, or throws an `McpError`. */

@@ -3,7 +3,9 @@ import { HttpException, Logger } from '@nestjs/common';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
+import type { Result } from '../protocol/protocol.types.js';
 import type { Call } from './call.js';
+import type { Entry } from './entry.interface.js';
 
 const logger = new Logger('McpModule');
 
@@ -44,6 +46,15 @@ export function toRefusal(error: unknown, call?: Call): McpError {
   if (fault) return McpError.refusal(fault.status, fault.message);
   const status = error instanceof HttpException ? Math.max(error.getStatus(), 400) : 500;
   return new McpError(ErrorCode.internalError, conceal(error, call), undefined, status);
+}
+
+/** The result for what a call's handler threw, or else an `McpError`. */
+export function presentFailure(error: unknown, call: Call): Result {
+  // A method that stops because its client has left has not failed.
+  if (isRecord(error) && error.name === 'AbortError' && call.signal.aborted) {
+    throw McpError.refusal(499, 'The request was cancelled.');
+  }
+  return (call.entry as Entry).presentError(error, call);
 }
 
 export function rethrowAsMcpError(error: unknown, call: Call): never {

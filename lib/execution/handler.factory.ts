@@ -5,15 +5,13 @@ import type { Declaration } from '../discovery/declaration.js';
 import { fillMetadata } from '../discovery/metadata-carrier.js';
 import { BinderFactory, type BinderOptions } from './binder.factory.js';
 import { EnhancerResolver } from './enhancer.resolver.js';
-import { Handler } from './handler.js';
+import { Handler, type HandlerHooks } from './handler.js';
 import { NestContainer } from './nest-container.js';
 import { Pipeline } from './pipeline.js';
 
-export interface HandlerOptions extends BinderOptions {
+export interface HandlerOptions extends BinderOptions, HandlerHooks {
   /** Another handler whose guards and access metadata apply to this one too. */
   protectedLike?: Handler;
-  /** Converts what the method returned, before interceptors see it. */
-  adopt?: (returned: unknown) => unknown;
 }
 
 /** The class that global enhancers see for a request that names no handler, such as a list. */
@@ -55,14 +53,7 @@ export class HandlerFactory {
     const guards = [...(await this.enhancers.serverGuards()), ...ownGuards];
     const pipeline = new Pipeline(type, method, guards, await this.enhancers.interceptors(declaration));
     const binder = await this.binders.create(declaration, options);
-    return new Handler(
-      declaration,
-      pipeline,
-      ownGuards,
-      binder,
-      this.container.provider(provider),
-      options.adopt,
-    );
+    return new Handler(declaration, pipeline, ownGuards, binder, this.container.provider(provider), options);
   }
 
   async createEndpoint(): Promise<Pipeline> {

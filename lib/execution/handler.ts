@@ -13,6 +13,15 @@ export interface Outcome {
   returned: unknown;
 }
 
+export type Gate = (call: Call, parameters: unknown[]) => Promise<void>;
+
+export interface HandlerHooks {
+  /** Runs between validation and the method, and throws to keep the method from running. */
+  gate?: Gate;
+  /** Converts what the method returned, before interceptors see it. */
+  adopt?: (returned: unknown) => unknown;
+}
+
 /** One decorated method, ready to be called through its enhancers. */
 export class Handler {
   readonly label: string;
@@ -24,23 +33,31 @@ export class Handler {
     readonly ownGuards: readonly Dependency<CanActivate>[],
     readonly binder: ArgumentBinder,
     private readonly provider: Dependency<Record<string, Method>>,
-    private readonly adopt?: (returned: unknown) => unknown,
+    private readonly hooks: HandlerHooks,
   ) {
     this.label = declaration.label;
+  }
+
+  /** Everything that stands between the interceptors and the method. Gives the method's parameters. */
+  async admit(call: Call): Promise<unknown[]> {
+    const parameters = await this.binder.bind(new CallExecutionContext(call, this.pipeline));
+    if (this.hooks.gate) await this.hooks.gate(call, parameters);
+    return parameters;
   }
 
   /** Everything after the guards. The arguments are in `call.request.body`. */
   async invoke(call: Call): Promise<Outcome> {
     let returned: unknown;
     const value = await this.pipeline.intercept(call, async () => {
-      const parameters = await this.binder.bind(new CallExecutionContext(call, this.pipeline));
-      const { provider } = this;
+      const parameters = await this.admit(call);
+      const { provider, hooks } = this;
       const instance = (provider.scoped ? await provider.resolve(call) : provider.sample) as Record<
         string,
         Method
       >;
+      call.entered = true;
       returned = await settle(await (instance[this.declaration.key] as Method)(...parameters));
-      if (this.adopt) returned = this.adopt(returned);
+      if (hooks.adopt) returned = hooks.adopt(returned);
       return returned;
     });
     return { value, returned };

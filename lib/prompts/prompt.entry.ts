@@ -1,5 +1,5 @@
 import type { Call } from '../execution/call.js';
-import type { Entry } from '../execution/entry.interface.js';
+import { type Entry, HARMLESS } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { rethrowAsMcpError } from '../execution/failures.js';
 import type { Handler, Outcome } from '../execution/handler.js';
@@ -20,6 +20,7 @@ function toMessage(message: unknown): JsonObject {
 
 export class PromptEntry implements Entry {
   readonly definition: JsonObject;
+  readonly policy = HARMLESS;
   readonly presentError = rethrowAsMcpError;
 
   constructor(

@@ -21,9 +21,11 @@ export function isRequestId(id: unknown): id is RequestId {
 }
 
 export function parseMessage(bytes: Uint8Array, limits: ShapeLimits): RpcMessage | MalformedMessage {
+  let source: string;
   let body: unknown;
   try {
-    body = JSON.parse(utf8.decode(bytes));
+    source = utf8.decode(bytes);
+    body = JSON.parse(source);
   } catch (error) {
     const message = `The message is not JSON in UTF-8: ${(error as Error).message}`;
     return { kind: 'malformed', error: new McpError(ErrorCode.parseError, message) };
@@ -37,10 +39,14 @@ export function parseMessage(bytes: Uint8Array, limits: ShapeLimits): RpcMessage
   if (keysLeft === TOO_DEEP)
     return malformed(id, `The message is nested deeper than ${limits.depth} levels.`);
   if (keysLeft < 0) return malformed(id, `The message has more than ${limits.keys} keys and items.`);
-  return classify(body, id);
+  return classify(body, id, source);
 }
 
-function classify(body: JsonObject, id: RequestId | undefined): RpcMessage | MalformedMessage {
+function classify(
+  body: JsonObject,
+  id: RequestId | undefined,
+  source: string,
+): RpcMessage | MalformedMessage {
   const { method } = body;
   const params = body.params ?? {};
   if (body.jsonrpc !== '2.0') return malformed(id, '"jsonrpc" must be "2.0".');
@@ -52,7 +58,7 @@ function classify(body: JsonObject, id: RequestId | undefined): RpcMessage | Mal
   if (!isRecord(params)) return malformed(id, '"params" must be an object.');
   return id === undefined
     ? { kind: 'notification', method, params }
-    : { kind: 'request', id, method, params };
+    : { kind: 'request', id, method, params, source };
 }
 
 function malformed(id: RequestId | undefined, message: string): MalformedMessage {

@@ -12,6 +12,8 @@ export interface RpcRequest {
   id: RequestId;
   method: string;
   params: JsonObject;
+  /** The whole message as it was sent. */
+  source?: string;
 }
 
 export interface RpcNotification {

@@ -1,5 +1,5 @@
 import type { Call } from '../execution/call.js';
-import type { Entry } from '../execution/entry.interface.js';
+import { type Entry, HARMLESS } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { clientFault, toMcpError } from '../execution/failures.js';
 import type { Handler, Outcome } from '../execution/handler.js';
@@ -18,6 +18,7 @@ export function resourceNotFound(uri: string, message = `Resource not found: ${q
 export class ResourceEntry implements Entry {
   readonly key: string;
   readonly definition: JsonObject;
+  readonly policy = HARMLESS;
 
   constructor(
     private readonly options: ResourceMark,

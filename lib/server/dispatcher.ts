@@ -1,18 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { CallScope } from '../execution/call-scope.js';
-import { CallExecutionContext } from '../execution/call.execution-context.js';
 import type { Call } from '../execution/call.js';
-import type { Invocation } from '../execution/entry.interface.js';
 import { toMcpError, toRefusal } from '../execution/failures.js';
 import { HandlerFactory } from '../execution/handler.factory.js';
 import type { Pipeline } from '../execution/pipeline.js';
-import { isRecord, quote } from '../protocol/json.js';
+import { quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { Result } from '../protocol/protocol.types.js';
+import { Invoker } from './invoker.js';
 import { MethodTable } from './method-table.js';
-
-const isAbort = (error: unknown): boolean => isRecord(error) && error.name === 'AbortError';
 
 /** Takes every request of every transport through the app's enhancers, once, to its method. */
 @Injectable()
@@ -22,6 +19,7 @@ export class Dispatcher {
   constructor(
     private readonly methods: MethodTable,
     private readonly handlers: HandlerFactory,
+    private readonly invoker: Invoker,
     private readonly scope: CallScope,
   ) {}
 
@@ -38,7 +36,7 @@ export class Dispatcher {
     if (route && 'serve' in route) return this.serve(call, () => route.serve(call));
     try {
       if (!route) throw new McpError(ErrorCode.methodNotFound, `Unknown method: ${quote(call.method)}`);
-      return this.invoke(call, route.locate(call.params));
+      return this.invoker.invoke(call, route.locate(call.params));
     } catch (error) {
       // The guards come first, so that a stranger cannot probe for names.
       return this.serve(call, () => Promise.reject(toMcpError(error, call)));
@@ -60,22 +58,5 @@ export class Dispatcher {
     if (!result)
       throw new Error('An interceptor answered in place of the MCP endpoint. List it in "skipInterceptors".');
     return result;
-  }
-
-  private async invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {
-    const { handler } = entry;
-    call.entry = entry;
-    // Repaired before the guards, so that they judge the values that the handler will get.
-    call.request.body = call.args = handler.binder.input.repair(args);
-    await handler.pipeline.authorize(call);
-    void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
-    if (result) return result;
-    try {
-      return await entry.present(await handler.invoke(call), call);
-    } catch (error) {
-      // A method that stops because its client has left has not failed.
-      if (isAbort(error) && call.signal.aborted) throw McpError.refusal(499, 'The request was cancelled.');
-      return entry.presentError(error, call);
-    }
   }
 }

@@ -8,6 +8,13 @@ export interface ToolOptions extends Described {
   /** Published as the output schema. Fields that it does not declare are left out of the result. */
   output?: OutputSource;
   annotations?: ToolAnnotations;
+  /**
+   * Asks the user before the method runs. A function gets the method's parameters, and gives the question,
+   * or false where none is needed. `true` shows the tool's name and arguments.
+   */
+  confirm?: boolean | string | ((...parameters: never[]) => string | false | Promise<string | false>);
+  /** The argument that identifies a request: the same caller, tool and key run once, and repeats get the same result. */
+  idempotencyKey?: string;
 }
 
 /** Serves a method as a tool. By default `OrdersService.search` is named `orders_search`. */

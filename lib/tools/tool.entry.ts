@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { StreamableFile } from '@nestjs/common';
 import type { Call } from '../execution/call.js';
-import type { Entry } from '../execution/entry.interface.js';
+import type { Entry, RoundPolicy } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { clientFault, conceal } from '../execution/failures.js';
 import type { Handler, Outcome } from '../execution/handler.js';
@@ -14,6 +14,7 @@ import { describeIssues } from '../schema/issues.js';
 import type { OutputSchema } from '../schema/schema.types.js';
 import { stringify } from '../schema/serialize.js';
 import { isAdopted, UNPRESENTABLE } from './adoption.js';
+import { roundPolicy } from './round-policy.js';
 import { ToolResult, type ToolResultFields } from './tool-result.js';
 import type { ToolOptions } from './tool.decorator.js';
 
@@ -32,6 +33,7 @@ export function toolError(text: string): Result {
 
 export class ToolEntry implements Entry {
   readonly definition: JsonObject;
+  readonly policy: RoundPolicy;
   readonly headerParams: ReturnType<typeof headerParams>;
 
   constructor(
@@ -45,6 +47,7 @@ export class ToolEntry implements Entry {
     const outputSchema = output?.jsonSchema;
     this.definition = { name: key, title, description, inputSchema, outputSchema, annotations, icons, _meta };
     this.headerParams = headerParams(inputSchema);
+    this.policy = roundPolicy(options, handler);
   }
 
   async present(outcome: Outcome, call: Call): Promise<Result> {

@@ -11,6 +11,7 @@ import { objectParam, stringParam } from '../protocol/params.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import { SchemaCompiler } from '../schema/schema-compiler.js';
 import { adopt } from './adoption.js';
+import { confirmationGate } from './confirmation.js';
 import type { ToolOptions } from './tool.decorator.js';
 import { ToolEntry } from './tool.entry.js';
 
@@ -34,6 +35,7 @@ export class ToolsFeature {
     );
     const handler = await this.handlers.create(declaration, {
       input: options.input,
+      gate: confirmationGate(name, options),
       adopt: output && ((returned) => adopt(output, returned)),
     });
     this.section.add(new ToolEntry(name, options, handler, output));

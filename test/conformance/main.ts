@@ -3,11 +3,12 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { McpModule } from 'nest-mcp-kit';
 import { ContentFixtures } from './content.fixtures.js';
+import { InputFixtures } from './input.fixtures.js';
 import { ToolFixtures } from './tool.fixtures.js';
 
 @Module({
   imports: [McpModule.forRoot({ name: 'nest-mcp-kit-conformance', version: '1.0.0' })],
-  providers: [ToolFixtures, ContentFixtures],
+  providers: [ToolFixtures, ContentFixtures, InputFixtures],
 })
 class ConformanceModule {}
 

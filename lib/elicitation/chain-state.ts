@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { McpConfig } from '../config/mcp.config.js';
+import type { Call } from '../execution/call.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { objectParam } from '../protocol/params.js';
+import { digest } from '../sealing/digest.js';
+import { ownerOf } from '../sealing/owner.js';
+import { Sealer } from '../sealing/sealer.js';
+import { ToolError } from '../tools/tool.error.js';
+import type { Asked, StoredTranscript } from './transcript.js';
+
+/** What `requestState` holds. Steps are not here but in the chain's record. */
+export interface ChainState extends Omit<StoredTranscript, 'steps'> {
+  version: 1;
+  chain: string;
+  /** Unique to this state. */
+  id: string;
+  round: number;
+  startedAt: number;
+  expiresAt: number;
+  /** Whether the chain has a record in the store. */
+  recorded: boolean;
+  /** The process that sealed it. */
+  issuer: string;
+  asked: [string, Asked][];
+}
+
+export const START_AGAIN = 'Start the call again without requestState.';
+
+/** Seals and opens `requestState`. */
+@Injectable()
+export class ChainStates {
+  readonly issuer = randomUUID();
+
+  constructor(
+    private readonly sealer: Sealer,
+    private readonly config: McpConfig,
+  ) {}
+
+  /** What a state is tied to. It is read from the message as it was sent, since handlers change their arguments. */
+  bindingOf(call: Call): string {
+    const params = call.pristineParams();
+    const args = call.entry?.handler.binder.input.repair(objectParam(params, 'arguments'));
+    return digest(
+      'state',
+      call.method,
+      call.entry?.key,
+      params.uri,
+      args,
+      ownerOf(call.request, this.config),
+    );
+  }
+
+  seal(state: ChainState, binding: string): string {
+    const { rounds, stateBytes } = this.config.limits;
+    if (state.round > rounds)
+      throw new ToolError(`The request was stopped after ${rounds} rounds of questions.`);
+    const text = this.sealer.seal(state, binding);
+    if (text.length > stateBytes)
+      throw new ToolError(`The request was stopped: its answers exceed ${stateBytes} bytes.`);
+    return text;
+  }
+
+  open(text: unknown, binding: () => string): ChainState {
+    const { stateBytes } = this.config.limits;
+    if (typeof text !== 'string' || text.length > stateBytes) {
+      throw McpError.invalidParams(`"requestState" must be a string of at most ${stateBytes} characters.`);
+    }
+    const state = this.sealer.open<ChainState>(text, binding());
+    if (state?.version !== 1) {
+      const cure = this.config.options.secret
+        ? ''
+        : ' Instances that share requests need the same "secret" in McpModule.';
+      throw McpError.invalidParams(
+        `Invalid requestState: it was altered, or belongs to another caller, call or server. ${START_AGAIN}${cure}`,
+      );
+    }
+    if (Date.now() > state.expiresAt)
+      throw McpError.invalidParams(`The requestState has expired. ${START_AGAIN}`);
+    return state;
+  }
+}

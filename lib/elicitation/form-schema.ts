@@ -1,0 +1,59 @@
+import type { JsonSchema } from '../schema/schema.types.js';
+
+const COMMON = ['type', 'title', 'description', 'default'];
+const KEYWORDS: Record<string, string[]> = {
+  string: [...COMMON, 'minLength', 'maxLength', 'format', 'enum', 'enumNames', 'oneOf'],
+  number: [...COMMON, 'minimum', 'maximum'],
+  integer: [...COMMON, 'minimum', 'maximum'],
+  boolean: COMMON,
+  array: [...COMMON, 'minItems', 'maxItems', 'items'],
+};
+const FORMATS = ['email', 'uri', 'date', 'date-time'];
+const UNSTATED = ['examples', 'x-mcp-header', 'uniqueItems'];
+
+function withoutNull(schema: JsonSchema): JsonSchema {
+  const { anyOf, ...rest } = schema as JsonSchema & { anyOf?: JsonSchema[] };
+  const branches = anyOf?.filter(({ type }) => type !== 'null');
+  const plain = branches?.length === 1 ? { ...branches[0], ...rest } : schema;
+  const types = [plain.type].flat().filter((type) => type !== 'null');
+  const members = (plain.enum as unknown[] | undefined)?.filter((member) => member !== null);
+  return {
+    ...plain,
+    type: types.length === 1 ? types[0] : undefined,
+    enum: members,
+    default: plain.default ?? undefined,
+  };
+}
+
+function toFormField(name: string, schema: JsonSchema): JsonSchema {
+  const field = withoutNull(schema);
+  const keywords = KEYWORDS[field.type as string];
+  const { items } = field;
+  if (!keywords || (field.type === 'array' && !(items?.anyOf ?? (items?.type === 'string' && items.enum)))) {
+    throw new Error(
+      `The field "${name}" cannot be shown in a form. Use strings, numbers, booleans, string enums and lists of enums; nothing nested.`,
+    );
+  }
+  const fits = ([keyword, value]: [string, unknown]): boolean =>
+    keywords.includes(keyword) && (keyword !== 'format' || FORMATS.includes(value as string));
+  const stated = Object.entries(field).filter(([, value]) => value !== undefined);
+  const rules = stated
+    .filter((rule) => !fits(rule) && !UNSTATED.includes(rule[0]))
+    .map(([keyword, value]) => `${keyword}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
+  const form: JsonSchema = Object.fromEntries(stated.filter(fits));
+  if (rules.length > 0)
+    form.description = [field.description, `(${rules.join('; ')})`].filter(Boolean).join(' ');
+  return form;
+}
+
+/** Narrows a schema to what a form can show. Other rules go into the descriptions, and are enforced on the answer. */
+export function toFormSchema({ properties = {}, required }: JsonSchema): JsonSchema {
+  const fields = Object.entries(properties).map(
+    ([name, schema]) => [name, toFormField(name, schema)] as const,
+  );
+  return {
+    type: 'object',
+    properties: Object.fromEntries(fields),
+    required: required?.length ? required : undefined,
+  };
+}

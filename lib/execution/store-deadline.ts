@@ -1,0 +1,28 @@
+import { McpError } from '../protocol/mcp.error.js';
+import { ErrorCode } from '../protocol/protocol.constants.js';
+import type { Call } from './call.js';
+import { conceal } from './failures.js';
+
+export function unavailable(message: string): McpError {
+  return new McpError(ErrorCode.internalError, message, undefined, 503);
+}
+
+/** A store that is down or slow fails the request, in bounded time. */
+export async function withinDeadline<T>(operation: Promise<T>, timeoutMs: number, call?: Call): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise<never>((_resolve, reject) => {
+    timer = setTimeout(
+      () => reject(new Error(`The store did not answer within ${timeoutMs} ms.`)),
+      timeoutMs,
+    );
+  });
+  try {
+    return await Promise.race([operation, timeout]);
+  } catch (error) {
+    throw unavailable(
+      conceal(error, call, 'The state store is unavailable. Send the same request again later.'),
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+}

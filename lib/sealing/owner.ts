@@ -1,0 +1,28 @@
+import type { HostRequest } from '../config/mcp-options.interface.js';
+import type { McpConfig } from '../config/mcp.config.js';
+import { defaultPrincipal, idText } from '../config/principal.js';
+import { isRecord } from '../protocol/json.js';
+import { digest } from './digest.js';
+
+const REALM_KEYS = ['iss', 'tenant', 'tenantId', 'tenant_id', 'tid', 'orgId', 'org_id', 'organizationId'];
+const VOLATILE_CLAIMS = ['iat', 'exp', 'nbf', 'jti'];
+
+function identityOf(request: HostRequest): unknown {
+  const { user, headers } = request;
+  const id = defaultPrincipal(request);
+  // Ids often repeat from one tenant or issuer to the next.
+  if (id !== undefined && isRecord(user)) {
+    return [
+      id,
+      ...REALM_KEYS.map((key) => idText(user[key]) ?? defaultPrincipal({ headers, user: user[key] })),
+    ];
+  }
+  if (isRecord(user)) return Object.entries(user).filter(([key]) => !VOLATILE_CLAIMS.includes(key));
+  // A guard that checks a key and sets no user still tells callers apart.
+  return id ?? [headers.authorization, headers['x-api-key']];
+}
+
+/** Who may continue a chain, read a task or use a session. It is a hash, so it may be stored. */
+export function ownerOf(request: HostRequest, { options: { principal } }: McpConfig): string {
+  return digest('owner', principal ? idText(principal(request)) : identityOf(request));
+}

@@ -1,0 +1,31 @@
+import { Injectable } from '@nestjs/common';
+import { Rounds } from '../elicitation/rounds.js';
+import { CallExecutionContext } from '../execution/call.execution-context.js';
+import type { Call } from '../execution/call.js';
+import type { Entry, Invocation } from '../execution/entry.interface.js';
+import { presentFailure } from '../execution/failures.js';
+import type { Result } from '../protocol/protocol.types.js';
+
+/** Interceptors, validation, the method, and its result. */
+export async function execute(call: Call): Promise<Result> {
+  const entry = call.entry as Entry;
+  return entry.present(await entry.handler.invoke(call), call);
+}
+
+/** Takes a request that names a handler through the guards to that handler. */
+@Injectable()
+export class Invoker {
+  constructor(private readonly rounds: Rounds) {}
+
+  async invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {
+    const { handler, policy } = entry;
+    call.entry = entry;
+    // Repaired before the guards, so that they judge the values that the handler will get.
+    call.request.body = call.args = handler.binder.input.repair(args);
+    await handler.pipeline.authorize(call);
+    void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
+    if (result) return result;
+    if (policy) return this.rounds.run(call, policy, execute);
+    return execute(call).catch((error: unknown) => presentFailure(error, call));
+  }
+}
