@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import type { RedisClient } from './mcp-redis.options.js';
+import { describeRedisError } from './redis-error.js';
+
+type Argument = string | number;
+type Command = (...args: Argument[][]) => Promise<unknown>;
+
+const MAX_UNANSWERED = 10_000;
+
+/**
+ * A Lua script that takes one round trip: ioredis sends its text once on each socket, then EVALSHA.
+ * ioredis resends unanswered commands after a reconnect, so a script must be safe to run twice.
+ */
+export class RedisScript<Reply> {
+  private readonly command: Command;
+  private unanswered = 0;
+
+  constructor(client: RedisClient, lua: string, numberOfKeys = 1) {
+    const name = `mcp_${createHash('sha1').update(lua).digest('hex')}`;
+    client.defineCommand(name, { lua, numberOfKeys });
+    this.command = (Reflect.get(client, name) as Command).bind(client);
+  }
+
+  async run(keys: string[], args: Argument[]): Promise<Reply> {
+    // ioredis queues without limit while a server is stalled, or a Cluster or its Sentinels are down.
+    if (this.unanswered >= MAX_UNANSWERED)
+      throw new Error(`Redis has ${MAX_UNANSWERED} commands unanswered.`);
+    this.unanswered++;
+    try {
+      return (await this.command(keys, args)) as Reply;
+    } catch (error) {
+      // eslint-disable-next-line preserve-caught-error -- the cause may hold the password
+      throw new Error(`Redis failed: ${describeRedisError(error)}`);
+    } finally {
+      this.unanswered--;
+    }
+  }
+}
