@@ -4,7 +4,14 @@ import { promisify } from 'node:util';
 
 // PGlite loads with import(), which jest's CommonJS mode refuses, so the shop runs as a process.
 const fromSource = (file) => ['-r', require.resolve('../test/support/register.cjs'), require.resolve(file)];
-const env = { ...process.env, PORT: '0', HOST: '', DATABASE_URL: '', JWT_SECRET: 'known to this test only' };
+const env = {
+  ...process.env,
+  PORT: '0',
+  HOST: '',
+  DATABASE_URL: '',
+  REDIS_URL: '',
+  JWT_SECRET: 'known to this test only',
+};
 
 describe('the sample shop', () => {
   let shop;

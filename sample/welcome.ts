@@ -14,10 +14,11 @@ The same token opens the REST API:
 
   curl -H 'Authorization: Bearer ${customer}' ${origin}/orders
 
-That token is a customer's. Support sees and ships everyone's orders:
+That token is a customer's. Support sees, ships and refunds everyone's orders:
 
   ${support}
 
 Tokens last a day. Set JWT_SECRET to keep them valid across restarts and instances.
+Several instances also need the same DATABASE_URL, REDIS_URL and MCP_SECRET.
 `;
 }

@@ -14,7 +14,15 @@ export const SCHEMA = `
     status text NOT NULL DEFAULT 'placed',
     items jsonb NOT NULL,
     total_cents integer NOT NULL,
+    refunded_cents integer NOT NULL DEFAULT 0,
+    ship_to jsonb,
     placed_at timestamptz NOT NULL DEFAULT now()
+  );
+
+  CREATE TABLE IF NOT EXISTS payments (
+    idempotency_key text PRIMARY KEY,
+    customer_id text NOT NULL,
+    amount_cents integer NOT NULL
   );
 
   INSERT INTO products VALUES

@@ -11,15 +11,22 @@ export interface Visitors {
 }
 
 /** Throws on a wrong answer, and returns what is worth showing. Customers are new in each step. */
-type Step = (visitors: Visitors) => Promise<unknown>;
+export type Step = (visitors: Visitors) => Promise<unknown>;
 
-const orderBeans = (customer: Visitor): Promise<OrderDto> =>
+export const orderBeans = (customer: Visitor): Promise<OrderDto> =>
   customer.call('orders_place', { items: [{ sku: 'beans', quantity: 2 }] });
 
-export const steps: Record<string, Step> = {
+export const basicSteps: Record<string, Step> = {
   'Service methods are listed as tools': async ({ support }) => {
     const names = (await support.mcp.listTools()).tools.map(({ name }) => name);
-    assert.deepEqual(names.toSorted(), ['orders_place', 'orders_search', 'orders_ship', 'products_search']);
+    assert.deepEqual(names.toSorted(), [
+      'checkout',
+      'orders_place',
+      'orders_refund',
+      'orders_search',
+      'orders_ship',
+      'products_search',
+    ]);
     return names;
   },
 

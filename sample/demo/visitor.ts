@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { Client, type ElicitResult, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 
 /** Someone who holds a token, and reaches the shop through the official MCP client or over REST. */
 export class Visitor {
   readonly mcp = new Client(
     { name: 'shop-demo', version: '1.0.0' },
-    { versionNegotiation: { mode: 'auto' } },
+    { versionNegotiation: { mode: 'auto' }, capabilities: { elicitation: { form: {} } } },
   );
   private readonly headers: Record<string, string>;
+  private lastRequest?: RequestInit;
 
   constructor(
     private readonly url: URL,
@@ -17,8 +18,28 @@ export class Visitor {
   }
 
   connect(): Promise<void> {
-    const requestInit = { headers: this.headers };
-    return this.mcp.connect(new StreamableHTTPClientTransport(this.url, { requestInit }));
+    const transport = new StreamableHTTPClientTransport(this.url, {
+      requestInit: { headers: this.headers },
+      fetch: (url, request) => fetch(url, (this.lastRequest = request)),
+    });
+    return this.mcp.connect(transport);
+  }
+
+  /** Gives these answers to the next questions, in order, and prints each exchange. */
+  willAnswer(...answers: ElicitResult[]): void {
+    this.mcp.setRequestHandler('elicitation/create', ({ params }) => {
+      const answer = answers.shift();
+      assert.ok(answer, `Unexpected question: ${params.message}`);
+      console.log(`  ${params.message} > ${JSON.stringify(answer.content ?? answer.action)}`);
+      return answer;
+    });
+  }
+
+  /** Sends the client's last request again, as a proxy does after a timeout, and returns its structured result. */
+  async resend(): Promise<unknown> {
+    const response = await fetch(this.url, { ...this.lastRequest, signal: null });
+    const { result } = (await response.json()) as { result?: { structuredContent?: unknown } };
+    return result?.structuredContent;
   }
 
   /** Calls a tool that must succeed, and returns its structured result. */

@@ -2,7 +2,7 @@ import { Body, Controller, Get, Param, ParseUUIDPipe, Post, Query } from '@nestj
 import { CurrentUser } from '../auth/current-user.decorator.js';
 import { Roles } from '../auth/roles.decorator.js';
 import type { User } from '../auth/user.js';
-import { OrderDto, PlaceOrderDto, SearchOrdersDto } from './orders.dto.js';
+import { OrderDto, PlaceOrderDto, RefundDto, SearchOrdersDto } from './orders.dto.js';
 import { OrdersService } from './orders.service.js';
 
 @Controller('orders')
@@ -28,5 +28,11 @@ export class OrdersController {
   @Post(':id/shipment')
   ship(@Param('id', ParseUUIDPipe) id: string, @CurrentUser() user: User): Promise<OrderDto> {
     return this.orders.ship(id, user);
+  }
+
+  @Roles('support')
+  @Post('refunds')
+  refund(@Body() request: RefundDto, @CurrentUser() user: User): Promise<OrderDto> {
+    return this.orders.refund(request, user);
   }
 }

@@ -65,6 +65,19 @@ export class OrderDto extends PlaceOrderDto {
 
   @IsInt()
   totalCents!: number;
+
+  @IsInt()
+  refundedCents!: number;
+}
+
+export class RefundDto {
+  @IsUUID()
+  orderId!: string;
+
+  @IsInt()
+  @Min(1)
+  @Max(100_000_000)
+  amountCents!: number;
 }
 
 export class ApologyDto {

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { User } from '../auth/user.js';
 import { Database } from '../database/database.js';
-import type { OrderDto, OrderItemDto, SearchOrdersDto } from './orders.dto.js';
+import type { OrderDto, OrderItemDto, RefundDto, SearchOrdersDto } from './orders.dto.js';
 
-const COLUMNS = 'id, customer_id AS "customerId", status, items, total_cents AS "totalCents"';
+const COLUMNS =
+  'id, customer_id AS "customerId", status, items, total_cents AS "totalCents", refunded_cents AS "refundedCents"';
 
 @Injectable()
 export class OrdersRepository {
@@ -19,10 +20,16 @@ export class OrdersRepository {
     );
   }
 
-  async insert(customerId: string, items: OrderItemDto[], totalCents: number): Promise<OrderDto> {
+  async insert(
+    customerId: string,
+    items: OrderItemDto[],
+    totalCents: number,
+    shipTo?: object,
+  ): Promise<OrderDto> {
     const [order] = await this.database.query<OrderDto>(
-      `INSERT INTO orders (customer_id, items, total_cents) VALUES ($1, $2, $3) RETURNING ${COLUMNS}`,
-      [customerId, JSON.stringify(items), totalCents],
+      `INSERT INTO orders (customer_id, items, total_cents, ship_to)
+       VALUES ($1, $2, $3, $4) RETURNING ${COLUMNS}`,
+      [customerId, JSON.stringify(items), totalCents, shipTo ?? null],
     );
     return order!;
   }
@@ -32,6 +39,15 @@ export class OrdersRepository {
     const [order] = await this.database.query<OrderDto>(
       `UPDATE orders SET status = 'shipped' WHERE id = $1 AND status = 'placed' RETURNING ${COLUMNS}`,
       [id],
+    );
+    return order;
+  }
+
+  async addRefund({ orderId, amountCents }: RefundDto): Promise<OrderDto | undefined> {
+    const [order] = await this.database.query<OrderDto>(
+      `UPDATE orders SET refunded_cents = refunded_cents + $2
+       WHERE id = $1 AND refunded_cents + $2 <= total_cents RETURNING ${COLUMNS}`,
+      [orderId, amountCents],
     );
     return order;
   }

@@ -1,16 +1,11 @@
-import {
-  BadRequestException,
-  ConflictException,
-  Injectable,
-  NotFoundException,
-  ParseUUIDPipe,
-} from '@nestjs/common';
+import { ConflictException, Injectable, NotFoundException, ParseUUIDPipe } from '@nestjs/common';
 import { Arg, Complete, McpContext, Prompt, Resource, Tool } from 'nest-mcp-kit';
 import { CurrentUser } from '../auth/current-user.decorator.js';
 import { Roles } from '../auth/roles.decorator.js';
 import type { User } from '../auth/user.js';
+import { dollars } from '../dollars.js';
 import { ProductsService } from '../products/products.service.js';
-import { ApologyDto, OrderDto, PlaceOrderDto, SearchOrdersDto } from './orders.dto.js';
+import { ApologyDto, OrderDto, PlaceOrderDto, RefundDto, SearchOrdersDto } from './orders.dto.js';
 import { OrdersRepository } from './orders.repository.js';
 
 // OrdersController calls these methods as plain methods. The decorators take effect on MCP requests only.
@@ -35,14 +30,7 @@ export class OrdersService {
 
   @Tool({ description: 'Place an order', output: OrderDto, annotations: { destructiveHint: false } })
   async place({ items }: PlaceOrderDto, @CurrentUser() user: User): Promise<OrderDto> {
-    const catalog = await this.products.catalog();
-    let totalCents = 0;
-    for (const { sku, quantity } of items) {
-      const product = catalog.find((candidate) => candidate.sku === sku);
-      if (!product) throw new BadRequestException(`There is no product with the SKU "${sku}".`);
-      totalCents += product.priceCents * quantity;
-    }
-    return this.orders.insert(user.id, items, totalCents);
+    return this.orders.insert(user.id, items, await this.products.totalCents(items));
   }
 
   @Roles('support')
@@ -52,6 +40,20 @@ export class OrdersService {
     if (shipped) return shipped;
     const { status } = await this.findOne(id, user);
     throw new ConflictException(`Order ${id} is already ${status}.`);
+  }
+
+  // The user is asked after the guards and validation. The method knows nothing of it, and REST is not asked.
+  @Roles('support')
+  @Tool({
+    description: 'Refund part or all of an order',
+    output: OrderDto,
+    confirm: ({ orderId, amountCents }: RefundDto) => `Refund ${dollars(amountCents)} of order ${orderId}?`,
+  })
+  async refund(request: RefundDto, @CurrentUser() user: User): Promise<OrderDto> {
+    const refunded = await this.orders.addRefund(request);
+    if (refunded) return refunded;
+    const { totalCents, refundedCents } = await this.findOne(request.orderId, user);
+    throw new ConflictException(`Only ${dollars(totalCents - refundedCents)} is left to refund.`);
   }
 
   @Roles('support')

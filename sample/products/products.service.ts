@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { BadRequestException, Injectable } from '@nestjs/common';
 import { Resource, Tool } from 'nest-mcp-kit';
 import { Database } from '../database/database.js';
 import { ProductDto, SearchProductsDto } from './products.dto.js';
@@ -24,5 +24,16 @@ export class ProductsService {
   })
   catalog(): Promise<ProductDto[]> {
     return this.search({});
+  }
+
+  async totalCents(items: { sku: string; quantity: number }[]): Promise<number> {
+    const catalog = await this.catalog();
+    let totalCents = 0;
+    for (const { sku, quantity } of items) {
+      const product = catalog.find((candidate) => candidate.sku === sku);
+      if (!product) throw new BadRequestException(`There is no product with the SKU "${sku}".`);
+      totalCents += product.priceCents * quantity;
+    }
+    return totalCents;
   }
 }
