@@ -46,9 +46,10 @@ export async function measure(workload: Workload, options: Options): Promise<Wor
   const contenders: Contender[] = options.servers
     .filter((spec) => takesPart(spec, workload))
     .map((spec) => ({ spec, samples: [] }));
+  const fixture = await workload.setup?.();
   try {
     await onAllCores(contenders, async (contender) => {
-      const server = (contender.server = new ServerProcess(contender.spec, workload));
+      const server = (contender.server = new ServerProcess(contender.spec, workload, fixture?.env));
       await server.ready();
       contender.traffic = await workload.verify(server);
       await warmUp(server, contender.traffic, options.warmup);
@@ -68,6 +69,7 @@ export async function measure(workload: Workload, options: Options): Promise<Wor
     }
   } finally {
     await Promise.all(contenders.map(({ server }) => server?.stop()));
+    await fixture?.teardown();
   }
   return { workload, measurements: contenders };
 }

@@ -16,12 +16,13 @@ export class ServerProcess {
   constructor(
     readonly spec: ServerSpec,
     workload: Workload,
+    env: Record<string, string> = {},
   ) {
     this.child = fork(
       new URL('server-main.js', import.meta.url),
       workload.servers ? [spec.id, workload.name] : [spec.id],
       {
-        env: { ...process.env, NODE_ENV: 'production' },
+        env: { ...process.env, ...env, NODE_ENV: 'production' },
         stdio: ['pipe', 'pipe', 'inherit', 'ipc'],
       },
     );

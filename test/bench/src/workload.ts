@@ -6,6 +6,13 @@ import type { ServerProcess } from './server-process.js';
 /** A request for wrk to replay, or a function that makes one whole call, such as one of several rounds. */
 export type Traffic = McpRequest | (() => Promise<unknown>);
 
+/** What a workload has started beside the servers. */
+export interface Fixture {
+  /** Added to each server's environment. */
+  env: Record<string, string>;
+  teardown(): Promise<unknown>;
+}
+
 /** The default export of a file in workloads/. */
 export interface WorkloadDefinition {
   description: string;
@@ -13,6 +20,8 @@ export interface WorkloadDefinition {
   targets?: { fastify: number; express: number };
   /** Runs the workload on these alone, by server id, each started this way in its own process. */
   servers?: Record<string, () => Promise<Server | undefined>>;
+  /** Runs once, before the servers start. */
+  setup?(): Promise<Fixture>;
   /** Checks the server's answers and throws on a wrong one. Runs before and after the timing. */
   verify(server: ServerProcess): Promise<Traffic>;
 }

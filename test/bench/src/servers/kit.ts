@@ -1,15 +1,15 @@
 import { Injectable, type ModuleMetadata } from '@nestjs/common';
-import { McpModule, Tool } from 'nest-mcp-kit';
+import { McpModule, Tool, type ToolOptions } from 'nest-mcp-kit';
 import { createDto } from '../catalogue/dtos.js';
 import { type BenchTool, serverInfo, tools } from '../catalogue/tools.js';
 import { type Adapter, createApp, listen } from './nest.js';
 
-function serviceOf({ name, description, input, run }: BenchTool) {
+function serviceOf({ name, description, input, run }: BenchTool, options: ToolOptions) {
   class InputDto extends createDto[input]() {}
 
   @Injectable()
   class ToolService {
-    @Tool({ name, description })
+    @Tool({ name, description, ...options })
     call(dto: InputDto) {
       return run(dto);
     }
@@ -17,15 +17,16 @@ function serviceOf({ name, description, input, run }: BenchTool) {
   return ToolService;
 }
 
-/** A workload with a server of its own passes the modules, providers and `forRoot` options that it adds. */
+/** A workload with a server of its own passes what it adds to the app, to `forRoot` and to each `@Tool`. */
 export async function start(
   adapter: Adapter,
   { imports = [], providers = [] }: ModuleMetadata = {},
   options = {},
+  toolOptions: ToolOptions = {},
 ) {
   const app = await createApp(adapter, {
     imports: [McpModule.forRoot({ ...serverInfo, ...options }), ...imports],
-    providers: [...tools.map(serviceOf), ...providers],
+    providers: [...tools.map((tool) => serviceOf(tool, toolOptions)), ...providers],
   });
   return listen(app);
 }

@@ -7,6 +7,7 @@ import {
   toNodeHandler,
 } from '@modelcontextprotocol/node';
 import { createMcpHandler, McpServer, Server } from '@modelcontextprotocol/server';
+import type { Gate } from '../catalogue/confirmation.js';
 import { listing } from '../catalogue/listing.js';
 import { serverInfo, textResult } from '../catalogue/tools.js';
 import { zodTools } from '../catalogue/zod-schemas.js';
@@ -15,20 +16,25 @@ const toolsByName = new Map(zodTools.map((tool) => [tool.name, tool]));
 
 // The SDK wants a server for each request. Whatever can be made once is made outside these factories.
 const factories = {
-  high() {
+  high(gate?: Gate) {
     const server = new McpServer(serverInfo);
     for (const { name, description, schema, run } of zodTools) {
-      server.registerTool(name, { description, inputSchema: schema }, (input) => textResult(run(input)));
+      server.registerTool(
+        name,
+        { description, inputSchema: schema },
+        (input, context) => gate?.(input, context.mcpReq.inputResponses) ?? textResult(run(input)),
+      );
     }
     return server;
   },
-  low() {
+  low(gate?: Gate) {
     const server = new Server(serverInfo, { capabilities: { tools: {} } });
     server.setRequestHandler('tools/list', () => ({ tools: listing }));
-    server.setRequestHandler('tools/call', ({ params }) => {
+    server.setRequestHandler('tools/call', ({ params }, context) => {
       const { schema, run } = toolsByName.get(params.name);
       const { data, error } = schema.safeParse(params.arguments);
-      return error ? { ...textResult(error.issues), isError: true } : textResult(run(data));
+      if (error) return { ...textResult(error.issues), isError: true };
+      return gate?.(data, context.mcpReq.inputResponses) ?? textResult(run(data));
     });
     return server;
   },
@@ -44,13 +50,14 @@ async function readJson(request: IncomingMessage) {
   return JSON.parse(Buffer.concat(chunks).toString());
 }
 
-export async function start(level: keyof typeof factories) {
+export async function start(level: keyof typeof factories, gate?: Gate) {
+  const factory = () => factories[level](gate);
   const guards = [localhostHostValidation(), localhostOriginValidation()];
-  const serveModern = toNodeHandler(createMcpHandler(factories[level], { legacy: 'reject' }));
+  const serveModern = toNodeHandler(createMcpHandler(factory, { legacy: 'reject' }));
 
   // The handler's own fallback answers with SSE, which costs more than this JSON transport.
   async function serveLegacy(request, response, body) {
-    const server = factories[level]();
+    const server = factory();
     const transport = new NodeStreamableHTTPServerTransport({
       sessionIdGenerator: undefined,
       enableJsonResponse: true,
