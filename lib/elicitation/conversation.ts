@@ -105,12 +105,12 @@ export class Conversation {
   }
 
   private assertUsable(allowed: boolean): void {
-    if (!allowed) throw new Interrupt();
-    if (this.closed) throw new Error(CALL_IS_OVER);
     const step = this.tools.stepScope.keyWithin(this.call);
     if (step !== undefined)
       throw new Error(
         `A helper was called inside ${quote(step)}, which a replay skips. Call it before or after.`,
       );
+    if (!allowed) throw new Interrupt();
+    if (this.closed) throw new Error(CALL_IS_OVER);
   }
 }

@@ -17,6 +17,7 @@ function withoutNull(schema: JsonSchema): JsonSchema {
   const plain = branches?.length === 1 ? { ...branches[0], ...rest } : schema;
   const types = [plain.type].flat().filter((type) => type !== 'null');
   const members = (plain.enum as unknown[] | undefined)?.filter((member) => member !== null);
+  if (!plain.type && members?.every((member) => typeof member === 'string')) types[0] = 'string';
   return {
     ...plain,
     type: types.length === 1 ? types[0] : undefined,
@@ -37,8 +38,10 @@ function toFormField(name: string, schema: JsonSchema): JsonSchema {
   const fits = ([keyword, value]: [string, unknown]): boolean =>
     keywords.includes(keyword) && (keyword !== 'format' || FORMATS.includes(value as string));
   const stated = Object.entries(field).filter(([, value]) => value !== undefined);
+  // A format says in one word what the pattern beside it says in a hundred characters.
+  const unstated = field.format ? [...UNSTATED, 'pattern'] : UNSTATED;
   const rules = stated
-    .filter((rule) => !fits(rule) && !UNSTATED.includes(rule[0]))
+    .filter((rule) => !fits(rule) && !unstated.includes(rule[0]))
     .map(([keyword, value]) => `${keyword}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
   const form: JsonSchema = Object.fromEntries(stated.filter(fits));
   if (rules.length > 0)

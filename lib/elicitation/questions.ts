@@ -59,6 +59,15 @@ export function formQuestion<T>(
   };
 }
 
+/** Undefined for a response that says neither yes nor no. */
+export function consentIn(response: unknown): boolean | undefined {
+  if (!isRecord(response)) return undefined;
+  const { action, content } = response;
+  if (action === 'decline' || action === 'cancel') return false;
+  const confirm = action === 'accept' && isRecord(content) ? content.confirm : undefined;
+  return typeof confirm === 'boolean' ? confirm : undefined;
+}
+
 export function confirmQuestion(message: string): Question<boolean> {
   const requestedSchema = {
     type: 'object',
@@ -72,10 +81,9 @@ export function confirmQuestion(message: string): Question<boolean> {
   };
   return {
     ...formQuestion({ message, schema: requestedSchema }, input),
-    read: ({ action, content }) => {
-      const { confirm } = content as JsonObject;
-      if (action === 'decline' || action === 'cancel') return { value: false };
-      return action === 'accept' && typeof confirm === 'boolean' ? { value: confirm } : UNREADABLE;
+    read: (response) => {
+      const value = consentIn(response);
+      return value === undefined ? UNREADABLE : { value };
     },
   };
 }
@@ -118,11 +126,16 @@ export function samplingQuestion(params: SamplingRequest): Question<SamplingResu
   };
 }
 
+const isRoot = (root: unknown): root is Root =>
+  isRecord(root) &&
+  typeof root.uri === 'string' &&
+  (root.name === undefined || typeof root.name === 'string');
+
 export const rootsQuestion: Question<Root[]> = {
   request: { method: 'roots/list', params: {} },
   missing: ({ roots }) => (roots ? undefined : { roots: {} }),
   read: ({ roots }) =>
-    Array.isArray(roots) && roots.every((root) => isRecord(root) && typeof root.uri === 'string')
-      ? { value: (roots as Root[]).map(({ uri, name }) => ({ uri, name })) }
+    Array.isArray(roots) && roots.every(isRoot)
+      ? { value: roots.map(({ uri, name }) => ({ uri, name })) }
       : UNREADABLE,
 };

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { decoratedClassOf, decoratedPrototype } from './decorated-classes.js';
+import { decoratedClassOf, decoratedPrototype, unreplayable } from './decorated-classes.js';
 
 // Every container is a list that starts with its tag, so no data can be mistaken for one.
 type Encoded = string | number | boolean | null | Encoded[];
@@ -19,15 +19,9 @@ function encode(value: unknown, path: string, parents: readonly unknown[]): Enco
   if (types.isUint8Array(value)) return ['bytes', Buffer.from(value).toString('base64')];
   if (types.isSet(value)) return ['set', ...[...value].map(inner)];
   if (types.isMap(value)) return ['map', ...[...value].map(inner)];
-  if (
-    Object.prototype.toString.call(value) !== '[object Object]' ||
-    typeof Reflect.get(value, 'toJSON') === 'function'
-  ) {
-    const kind = (value as object).constructor?.name ?? typeof value;
-    throw new Error(`${path} is a ${kind}, which cannot be replayed. Convert it to a string or plain data.`);
-  }
-  const fields = Object.entries(value).map(([key, item]): Encoded => ['array', key, inner(item, key)]);
+  if (Object.prototype.toString.call(value) !== '[object Object]') throw unreplayable(value, path);
   const className = decoratedClassOf(value, path);
+  const fields = Object.entries(value).map(([key, item]): Encoded => ['array', key, inner(item, key)]);
   return className === undefined ? ['object', ...fields] : ['instance', className, ...fields];
 }
 

@@ -17,12 +17,14 @@ function identityOf(request: HostRequest): unknown {
       ...REALM_KEYS.map((key) => idText(user[key]) ?? defaultPrincipal({ headers, user: user[key] })),
     ];
   }
-  if (isRecord(user)) return Object.entries(user).filter(([key]) => !VOLATILE_CLAIMS.includes(key));
+  if (isRecord(user))
+    return Object.fromEntries(Object.entries(user).filter(([key]) => !VOLATILE_CLAIMS.includes(key)));
   // A guard that checks a key and sets no user still tells callers apart.
   return id ?? [headers.authorization, headers['x-api-key']];
 }
 
 /** Who may continue a chain, read a task or use a session. It is a hash, so it may be stored. */
 export function ownerOf(request: HostRequest, { options: { principal } }: McpConfig): string {
-  return digest('owner', principal ? idText(principal(request)) : identityOf(request));
+  // Callers that the option fails to name must not become one caller.
+  return digest('owner', idText(principal?.(request)) ?? [identityOf(request)]);
 }

@@ -1,25 +1,34 @@
-import type { Call } from '../execution/call.js';
+import { Conversation } from '../elicitation/conversation.js';
 import { ElicitContext } from '../elicitation/elicit.context.js';
+import { consentIn } from '../elicitation/questions.js';
+import type { Call } from '../execution/call.js';
 import type { Gate } from '../execution/handler.js';
 import type { ToolOptions } from './tool.decorator.js';
 import { ToolError } from './tool.error.js';
 
+const KEY = 'confirm';
+
+/** A "no" stands even if, by the time it arrives, the question is no longer needed. */
+function wasRefused(call: Call): boolean {
+  if (call.params.requestState === undefined) return false;
+  return consentIn(Conversation.of(call)?.host.transcript.answers.get(KEY)?.response) === false;
+}
+
 /** Asks the user between validation and the method. */
 export function confirmationGate(name: string, { confirm, title }: ToolOptions): Gate | undefined {
-  if (!confirm) return undefined;
+  if (confirm === undefined || confirm === false) return undefined;
   return async (call: Call, parameters: unknown[]) => {
     const message: unknown =
       typeof confirm === 'function'
-        ? await confirm(...(parameters as never[]))
+        ? await confirm(...parameters)
         : confirm === true
           ? `Run ${title ?? name} with ${JSON.stringify(call.args)}?`
           : confirm;
-    if (message === false) return;
     // Anything else is a slip, such as a missing `return`, and must not pass for "no need to ask".
-    if (typeof message !== 'string' || !message)
+    if (message !== false && (typeof message !== 'string' || !message))
       throw new Error('"confirm" must give a message, or false to skip the question.');
-    if (!(await new ElicitContext(call).confirm('confirm', message))) {
-      throw new ToolError('The user did not confirm, so nothing was done.');
-    }
+    const allowed =
+      message === false ? !wasRefused(call) : await new ElicitContext(call).confirm(KEY, message);
+    if (!allowed) throw new ToolError('The user did not confirm, so nothing was done.');
   };
 }

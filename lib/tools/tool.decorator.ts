@@ -2,6 +2,9 @@ import { markMethod } from '../discovery/declaration.js';
 import type { Described, ToolAnnotations } from '../protocol/content.types.js';
 import type { OutputSource, SchemaSource } from '../schema/schema.types.js';
 
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- A decorator's options cannot see the method's types.
+type ConfirmMessage = (...parameters: any[]) => string | false | Promise<string | false>;
+
 export interface ToolOptions extends Described {
   /** Default: the method's DTO and `@Arg` parameters. */
   input?: SchemaSource;
@@ -12,7 +15,7 @@ export interface ToolOptions extends Described {
    * Asks the user before the method runs. A function gets the method's parameters, and gives the question,
    * or false where none is needed. `true` shows the tool's name and arguments.
    */
-  confirm?: boolean | string | ((...parameters: never[]) => string | false | Promise<string | false>);
+  confirm?: boolean | string | ConfirmMessage;
   /** The argument that identifies a request: the same caller, tool and key run once, and repeats get the same result. */
   idempotencyKey?: string;
 }
