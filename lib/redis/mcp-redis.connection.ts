@@ -49,6 +49,8 @@ export class McpRedisConnection implements OnApplicationShutdown {
   private own(client: RedisClient): RedisClient {
     this.opened.add(client);
     client.on('error', (error) => this.reportError(error));
+    // Only this event says why a node of a Cluster failed.
+    client.on('node error', (error) => this.reportError(error));
     client.on('ready', () => this.reportRecovery());
     return client;
   }

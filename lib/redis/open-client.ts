@@ -14,7 +14,7 @@ const retryDelay = (attempt: number): number => Math.min(attempt * 50, 500);
 export async function openClient(options: McpRedisOptions): Promise<RedisClient> {
   const { Redis, Cluster } = await importPeer('ioredis', 'McpRedisModule', () => import('ioredis'));
   // The prefix is applied by each user of the connection: ioredis would miss channels, and BullMQ refuses it.
-  if ('cluster' in options) {
+  if ('cluster' in options && options.cluster) {
     const { cluster, keyPrefix, redisOptions, ...rest } = options;
     return new Cluster(cluster, {
       clusterRetryStrategy: retryDelay,

@@ -1,0 +1,1 @@
+export { type ContractCase, requestStateStoreContract } from './request-state-store.contract.js';

@@ -1,0 +1,34 @@
+import { Test } from '@nestjs/testing';
+import { RequestStateStore } from 'nest-mcp-kit';
+import { McpRedisConnection, McpRedisModule, type McpRedisOptions } from 'nest-mcp-kit/redis';
+import { requestStateStoreContract } from 'nest-mcp-kit/testing';
+
+export const lease = (holder = 'a') => ({ holder, leaseMs: 60_000, ttlMs: 60_000 });
+export const create = (holder = 'a') => ({
+  ...lease(holder),
+  create: 'kept' as const,
+  mark: { field: 'mark', value: holder },
+});
+
+export function itKeepsTheContract(createStore: () => RequestStateStore) {
+  for (const { name, run } of requestStateStoreContract(createStore)) it(name, run);
+}
+
+export type Booted = Awaited<ReturnType<typeof boot>>;
+
+export async function boot(options: McpRedisOptions) {
+  const logs: string[] = [];
+  const log = (message: string) => void logs.push(message);
+  const app = await Test.createTestingModule({
+    imports: [McpRedisModule.forRootAsync({ useFactory: () => options })],
+  })
+    .setLogger({ log, warn: log, error: log })
+    .compile();
+  logs.length = 0;
+  return {
+    store: app.get(RequestStateStore),
+    connection: app.get(McpRedisConnection),
+    logs,
+    close: () => app.close(),
+  };
+}
