@@ -81,7 +81,7 @@ describe('onCommit', () => {
       return result;
     });
     expect(effect).not.toHaveBeenCalled();
-    for (const _ of [1, 2])
+    for (let sent = 0; sent < 2; sent++)
       expect((await first.answer({ ok: YES })).result.structuredContent).toEqual({ status: 'before' });
     expect(effect.mock.calls).toEqual([['a'], ['b']]);
     expect(t.logs.join()).toContain('The mailer is down.');
