@@ -7,7 +7,13 @@ export const HEAD = 'head';
 /** Stands for the state of a first round, which has none. */
 export const START = 'start';
 
-export const markOf = (state: string): string => `claim:${state}`;
+const MARK = 'claim:';
+
+/** A mark is written with an attempt's lease and removed with its head, so one that is left over shows a crash. */
+export const markOf = (state: string): string => MARK + state;
+
+export const marksIn = (fields: OpenedFields): string[] =>
+  [...fields.keys()].filter((field) => field.startsWith(MARK));
 
 export type Response = { result: Result } | { error: ReturnType<McpError['toJSON']> & { status: number } };
 
@@ -16,12 +22,15 @@ export interface Head {
   /** The state that the round was sent with, and the one that it gave out. */
   from: string;
   next?: { id: string; expiresAt: number };
+  submission: string;
   binding: string;
   response: Response;
-  /** The handler failed in a way that its journal lets it recover from. */
+  /** The round failed, and a later request may try it again. */
   resumable?: boolean;
+  /** Its client had left, so the failure is no answer to a request that was waiting for it. */
+  cancelled?: boolean;
   /** The method has never been entered, so its idempotency key is still free. */
-  untouched?: boolean;
+  untouched: boolean;
 }
 
 export interface Arrival {
@@ -37,45 +46,41 @@ export interface Arrival {
 export type Admission =
   | { replay: Response }
   | { refuse: Error }
-  /** `interrupted` names the state of an attempt that began and never finished. */
-  | { run: true; interrupted?: string };
+  /** `interrupted` says that an earlier attempt began and never finished. */
+  | { run: true; interrupted: boolean };
 
-function admitStart(fields: OpenedFields, head: Head | undefined, { binding, waited }: Arrival): Admission {
-  const marked = [START, head?.next?.id].find((state) => state && fields.has(markOf(state)));
-  const free = head?.untouched && !head.next && !marked;
-  const bound = fields.get(markOf(START)) ?? (free ? undefined : head?.binding);
-  if (bound !== undefined && bound !== binding) {
-    return {
-      refuse: new ToolError(
-        'This idempotency key was already used with other arguments. Use a new key for a new request.',
-      ),
-    };
-  }
-  const settled = head && !free && (head.next ? head.next.expiresAt > Date.now() : !head.resumable || waited);
-  return settled ? { replay: head.response } : { run: true, interrupted: marked };
-}
+const refuseState = (problem: string): Admission => ({
+  refuse: McpError.invalidParams(`This requestState ${problem}. Nothing was run.`),
+});
+
+const keyIsTaken = (): Admission => ({
+  refuse: new ToolError(
+    'This idempotency key was already used with other arguments. Use a new key for a new request.',
+  ),
+});
 
 /** Decides from a chain's record whether a request runs, gets the recorded response, or is refused. */
-export function admit(fields: OpenedFields, arrival: Arrival): Admission {
-  const { state, submission, waited } = arrival;
+export function admit(fields: OpenedFields, { state, submission, binding, waited }: Arrival): Admission {
   const head = fields.get(HEAD) as Head | undefined;
-  if (state === START) return admitStart(fields, head, arrival);
+  // Only a duplicate that came for the recorded response can have marked a state that is settled.
+  const settled = head && head.from !== START && !head.resumable ? markOf(head.from) : undefined;
+  const interrupted = marksIn(fields).some((mark) => mark !== settled);
+  const asking = head?.next !== undefined && head.next.expiresAt > Date.now();
+  const unused = !head || (head.untouched && !asking);
+  const retry = head?.resumable && (!waited || head.cancelled || interrupted);
 
-  const accepted = fields.get(markOf(state));
-  if (accepted !== undefined && accepted !== submission) {
-    return {
-      refuse: McpError.invalidParams(
-        'This requestState was already used with other answers. Nothing was run.',
-      ),
-    };
+  if (state !== START) {
+    const accepted = head?.from === state ? head.submission : fields.get(markOf(state));
+    if (accepted !== undefined && accepted !== submission)
+      return refuseState('was already used with other answers');
+    if (head?.from === state && !retry) return { replay: head.response };
+    if (head && head.from !== state && head.next?.id !== state)
+      return refuseState('is out of date: the call has moved on');
   }
-  if (head?.from === state) return head.resumable && !waited ? { run: true } : { replay: head.response };
-  if (head && head.next?.id !== state) {
-    return {
-      refuse: McpError.invalidParams(
-        'This requestState is out of date: the call has moved on. Nothing was run.',
-      ),
-    };
-  }
-  return { run: true, interrupted: accepted === undefined ? undefined : state };
+  const bound = unused
+    ? (fields.get(markOf(START)) ?? (interrupted ? head?.binding : undefined))
+    : head.binding;
+  if (bound !== undefined && bound !== binding) return keyIsTaken();
+  if (state === START && !unused && (head.next ? asking : !retry)) return { replay: head.response };
+  return { run: true, interrupted };
 }

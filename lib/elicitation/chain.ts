@@ -7,7 +7,7 @@ import { McpError } from '../protocol/mcp.error.js';
 import { digest } from '../sealing/digest.js';
 import { ownerOf } from '../sealing/owner.js';
 import type { Sealer } from '../sealing/sealer.js';
-import { admit, HEAD, type Head, markOf, type Response, START } from './admission.js';
+import { admit, HEAD, type Head, markOf, marksIn, type Response, START } from './admission.js';
 import { takeAnswers } from './answer-intake.js';
 import { ChainRecord, type OpenedFields } from './chain-record.js';
 import { type ChainState, type ChainStates, START_AGAIN } from './chain-state.js';
@@ -39,11 +39,12 @@ export class Chain implements ConversationHost {
   readonly state?: ChainState;
   readonly keyed: boolean;
   readonly unsolicited?: unknown;
-  /** Steps whose last write may or may not have arrived, with what is true of them. */
-  readonly unconfirmed: Record<string, unknown> = {};
-  record?: ChainRecord;
-  head?: Head;
-  private readonly submission?: string;
+  /** Whether an idempotency key was still free when this round began. */
+  private unused = true;
+  /** What the last write puts right: marks, and steps whose write may or may not have arrived. */
+  private readonly corrections: Record<string, unknown> = {};
+  private record?: ChainRecord;
+  private readonly answered?: string;
   private boundTo?: string;
   private securing?: Promise<void>;
 
@@ -64,7 +65,7 @@ export class Chain implements ConversationHost {
     this.state = tools.states.open(requestState, () => this.binding);
     this.id = this.state.chain;
     const answers = takeAnswers(this.state.asked, inputResponses);
-    this.submission = digest(answers);
+    this.answered = digest(answers);
     this.transcript.add(this.state).add({ answers });
   }
 
@@ -72,7 +73,16 @@ export class Chain implements ConversationHost {
     return (this.boundTo ??= this.tools.states.bindingOf(this.call));
   }
 
-  get stateId(): string {
+  /** Whether this round has turned to the store. */
+  get recorded(): boolean {
+    return this.record !== undefined;
+  }
+
+  private get submission(): string {
+    return this.answered ?? this.binding;
+  }
+
+  private get stateId(): string {
     return this.state?.id ?? START;
   }
 
@@ -84,11 +94,28 @@ export class Chain implements ConversationHost {
     const field = `step:${digest(this.id, key)}`;
     const started = step.value === undefined && !step.failure;
     const known = started ? this.transcript.steps.get(key) : step;
-    this.unconfirmed[field] = known && { steps: [[key, known]] };
+    this.corrections[field] = known && { steps: [[key, known]] };
     const fields: Record<string, StoredTranscript> = { [field]: { steps: [[key, step]] } };
     if (started && this.transcript.memos.size > 0) fields[MEMOS] = { memos: [...this.transcript.memos] };
     await this.record?.write(fields);
-    delete this.unconfirmed[field];
+    delete this.corrections[field];
+  }
+
+  /** Records how the round ended and gives up the lease, if this round holds one. */
+  async release(ending: Omit<Head, 'from' | 'submission' | 'binding'>): Promise<void> {
+    const { record, stateId: from, submission, binding } = this;
+    if (!record?.held) return;
+    const idle = ending.untouched && this.transcript.steps.size === 0;
+    const head: Head = { ...ending, from, submission, binding, untouched: idle && this.unused };
+    // Nothing can refer to a first round that gave out no state and has no key.
+    const keep = this.keyed || this.state !== undefined || ending.next !== undefined;
+    try {
+      await record.release({ ...this.corrections, [HEAD]: head }, keep);
+    } catch (error) {
+      // The mark of an attempt that did nothing must not pass for a crash.
+      if (idle) void record.abandon();
+      throw error;
+    }
   }
 
   /** A missing record is made only where that cannot be mistaken for a lost one. */
@@ -101,13 +128,12 @@ export class Chain implements ConversationHost {
   }
 
   private async claim(): Promise<void> {
-    const { call, tools, binding, stateId: state } = this;
+    const { call, tools, binding, submission, stateId: state } = this;
     const { leaseMs, idempotencyMs, chainMs, roundMs } = call.server.limits;
     const create = this.creation();
     // A record that a request could make again must outlive every state of its chain, whatever the clocks say.
     const ttlMs = this.keyed ? idempotencyMs : this.policy.harmless ? 2 * chainMs : roundMs + leaseMs;
     const record = (this.record = new ChainRecord(this.id, ttlMs, call, tools.store, tools.sealer));
-    const submission = this.submission ?? binding;
     const deadline = Date.now() + WAIT_LEASES * leaseMs;
 
     for (let pause = 0; ; pause = Math.min(2 * pause + 5, 250)) {
@@ -115,7 +141,11 @@ export class Chain implements ConversationHost {
         create,
         create === 'evictable' ? undefined : [markOf(state), submission],
       );
-      if (status === 'missing') throw this.missingRecord();
+      // A state is given out after its head is written. Without one, the record was lost and its key used again.
+      if (status === 'missing' || (this.state?.recorded && !fields.has(HEAD))) {
+        if (status === 'claimed') await record.abandon();
+        throw this.missingRecord();
+      }
       const admission = admit(fields, {
         state,
         submission,
@@ -128,20 +158,18 @@ export class Chain implements ConversationHost {
         await setTimeout(pause);
         continue;
       }
-      if ('run' in admission && !this.mayHaveRun(admission.interrupted)) return this.load(fields);
+      // An unedited method has no journal, so an attempt that may have got as far as the method cannot be repeated.
+      if ('run' in admission && !(admission.interrupted && this.policy.opaque))
+        return this.load(fields, admission.interrupted);
       if (status === 'claimed') await record.abandon();
       if ('replay' in admission) throw new Replay(admission.replay);
       throw 'refuse' in admission ? admission.refuse : outcomeUnknown('this call');
     }
   }
 
-  /** An unedited method has no journal, so an attempt that got as far as the method cannot be repeated. */
-  private mayHaveRun(interrupted: string | undefined): boolean {
-    return this.policy.opaque && interrupted !== undefined;
-  }
-
-  private load(fields: OpenedFields): void {
-    this.head = fields.get(HEAD) as Head | undefined;
+  private load(fields: OpenedFields, interrupted: boolean): void {
+    this.unused = !interrupted && (fields.get(HEAD) as Head | undefined)?.untouched !== false;
+    for (const mark of [...marksIn(fields), markOf(this.stateId)]) this.corrections[mark] = undefined;
     for (const [field, value] of fields) {
       if (field === MEMOS || field.startsWith('step:')) this.transcript.add(value as StoredTranscript);
     }

@@ -3,10 +3,8 @@ import type { Call } from '../execution/call.js';
 import type { RoundPolicy } from '../execution/entry.interface.js';
 import { presentFailure, toMcpError } from '../execution/failures.js';
 import { McpError } from '../protocol/mcp.error.js';
-import { RawJson } from '../protocol/json.js';
-import { encodeMembers } from '../protocol/message.encoder.js';
 import type { Result } from '../protocol/protocol.types.js';
-import { HEAD, type Head, markOf, type Response, START } from './admission.js';
+import type { Head, Response } from './admission.js';
 import type { ChainState } from './chain-state.js';
 import { Chain, type ChainTools, Replay } from './chain.js';
 import type { PendingQuestion } from './conversation-host.interface.js';
@@ -24,10 +22,10 @@ function unwrap(response: Response): Result {
 export class Round {
   private openChain?: Chain;
   private openConversation?: Conversation;
+  private over = false;
 
   constructor(
     private readonly call: Call,
-
     private readonly policy: RoundPolicy,
     private readonly tools: ChainTools & ConversationTools,
   ) {}
@@ -35,7 +33,7 @@ export class Round {
   get conversation(): Conversation {
     if (!this.openConversation) {
       this.openConversation = new Conversation(this.call, this.chain, this.tools);
-      if (this.call.ended) void this.openConversation.close();
+      if (this.over) void this.openConversation.close();
     }
     return this.openConversation;
   }
@@ -51,14 +49,15 @@ export class Round {
     try {
       if (call.params.requestState !== undefined || policy.idempotencyKey !== undefined) {
         const { chain } = this;
-        if (chain.keyed || chain.state?.recorded) await chain.secure();
+        if (chain.keyed || (chain.state && (chain.state.recorded || !policy.harmless))) await chain.secure();
       }
       const result = await work(call);
-      if (!this.openChain) return result;
       ending = { result, success: result.isError !== true };
     } catch (error) {
       ending = { error };
     }
+    this.over = true;
+    if (!this.openChain && 'result' in ending) return ending.result;
     await this.openConversation?.close();
     return this.finish(await this.conclude(ending).catch((error: unknown) => ({ error })));
   }
@@ -90,7 +89,7 @@ export class Round {
       ...next,
       round: round + 1,
       startedAt,
-      recorded: chain.record !== undefined,
+      recorded: chain.recorded,
       issuer: tools.states.issuer,
       asked: [...questions].map(([key, { asked }]) => [key, asked]),
       answers,
@@ -104,7 +103,7 @@ export class Round {
   private async finish(ending: Ending): Promise<Result> {
     if ('error' in ending && ending.error instanceof Replay) return unwrap(ending.error.response);
     const response = 'error' in ending ? this.respondTo(ending.error) : { result: ending.result };
-    if (this.openChain?.record?.held) {
+    if (this.openChain?.recorded) {
       try {
         await this.record(this.openChain, ending, response);
       } catch (error) {
@@ -126,26 +125,18 @@ export class Round {
     }
   }
 
-  private record(chain: Chain, ending: Ending, response: Response): Promise<void> | undefined {
+  private record(chain: Chain, ending: Ending, response: Response): Promise<void> {
     const { call, policy } = this;
-    const next = 'next' in ending ? ending.next : undefined;
-    const recoverable = chain.transcript.steps.size > 0 || 'error' in response || call.signal.aborted;
-    const head = {
-      from: chain.stateId,
-      next,
-      binding: chain.binding,
-      response:
-        'result' in response
-          ? { result: new RawJson(`{${encodeMembers(response.result).slice(0, -1)}}`) }
-          : response,
-      resumable: 'error' in ending && recoverable && !(policy.opaque && call.entered),
-      untouched:
-        'success' in ending || 'error' in ending || next
-          ? !call.entered && (chain.head?.untouched ?? true)
-          : false,
-    };
-    // Nothing can refer to a first round that gave out no state and has no key.
-    const keep = chain.keyed || chain.state !== undefined || next !== undefined;
-    return chain.record?.release({ ...chain.unconfirmed, [HEAD]: head, [markOf(START)]: undefined }, keep);
+    const failed = 'error' in ending;
+    const next = failed ? undefined : ending.next;
+    const cancelled = failed && call.signal.aborted;
+    const recoverable = chain.transcript.steps.size > 0 || 'error' in response || cancelled;
+    // A halt that concludes the round has handed the work on.
+    const untouched = !call.entered && (failed || 'success' in ending || next !== undefined);
+    // An interceptor's time-out can end the round while a pipe still runs. Once the record says that the
+    // method was not entered, entering it has to throw.
+    if (untouched) Object.defineProperty(call, 'entered', { writable: false });
+    const resumable = failed && recoverable && !(policy.opaque && call.entered);
+    return chain.release({ next, response, resumable, cancelled, untouched });
   }
 }
