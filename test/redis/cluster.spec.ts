@@ -50,9 +50,11 @@ describeRedis('Redis Cluster', () => {
     const other = await boot({ cluster: addresses() });
     const clients = [other.connection.client, other.connection.duplicate()];
     await Promise.all(clients.map((client) => client.get('key')));
+    const connections = clients.flatMap((client) => (client as Cluster).nodes());
     nodes[0].pause();
     await other.close();
-    await until(() => clients.every(({ status }) => status === 'end')).finally(nodes[0].resume);
-    await expect(other.store.claim('id', create())).rejects.toThrow('Connection is closed');
+    await until(() => connections.every(({ status }) => status === 'end')).finally(nodes[0].resume);
+    expect(connections).toHaveLength(6);
+    expect(clients.flatMap((client) => (client as Cluster).nodes())).toEqual([]);
   });
 });
