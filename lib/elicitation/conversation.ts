@@ -24,7 +24,7 @@ export interface ConversationTools {
 /** One run of a handler: holds its helpers to their rules, and knows how the run ended. */
 export class Conversation {
   readonly latch = new Latch();
-  readonly commitHooks: (() => unknown)[] = [];
+  readonly commitHooks: { hook: () => unknown; attempt: Call['attempt'] }[] = [];
   private readonly keys = new Set<string>();
   private readonly running = new Set<Promise<unknown>>();
   private closed = false;
@@ -60,7 +60,7 @@ export class Conversation {
 
   onCommit(hook: () => unknown): void {
     this.assertUsable(!this.latch.halt);
-    this.commitHooks.push(hook);
+    this.commitHooks.push({ hook, attempt: this.call.attempt });
   }
 
   /** Lets running steps finish and be recorded. */
@@ -71,7 +71,9 @@ export class Conversation {
 
   /** The result stands by now, so a hook's failure is logged and the others still run. */
   async commit(): Promise<void> {
-    for (const hook of this.commitHooks) {
+    const last = this.call.attempt;
+    for (const { hook, attempt = last } of this.commitHooks) {
+      if (attempt !== last || !last?.succeeded) continue;
       try {
         await hook();
       } catch (error) {

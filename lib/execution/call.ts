@@ -25,8 +25,8 @@ export class Call {
   contextId?: ContextId;
   /** @internal The async context that the guards left. */
   guardScope?: AsyncResource;
-  /** Whether the handler's method has been called. */
-  entered = false;
+  /** The latest call of the handler's method. An interceptor may hide its failure, or call it again. */
+  attempt?: { succeeded: boolean };
   ended = false;
   /** For features and extensions to keep their own things in. */
   readonly locals: Record<symbol, unknown> = {};
@@ -49,6 +49,11 @@ export class Call {
 
   get principal(): string | undefined {
     return idText((this.server.options.principal ?? defaultPrincipal)(this.request));
+  }
+
+  /** Whether the handler's method has been called. */
+  get entered(): boolean {
+    return this.attempt !== undefined;
   }
 
   get signal(): AbortSignal {

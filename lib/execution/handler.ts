@@ -55,8 +55,9 @@ export class Handler {
         string,
         Method
       >;
-      call.entered = true;
+      const attempt = (call.attempt = { succeeded: false });
       returned = await settle(await (instance[this.declaration.key] as Method)(...parameters));
+      attempt.succeeded = true;
       if (hooks.adopt) returned = hooks.adopt(returned);
       return returned;
     });
