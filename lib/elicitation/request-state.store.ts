@@ -42,6 +42,6 @@ export abstract class RequestStateStore {
   /** False, with nothing written, if the record is gone or the lease was given up or taken by another holder. */
   abstract write(id: string, request: WriteRequest): Promise<boolean>;
 
-  /** Undoes this holder's claim: gives up the lease, and removes the mark if the claim wrote it. */
+  /** Undoes this holder's claim: gives up the lease, and removes the mark, or a record still empty, if the claim made it. */
   abstract abandon(id: string, holder: string): Promise<void>;
 }
