@@ -135,7 +135,7 @@ export class Round {
     const untouched = !call.entered && (failed || 'success' in ending || next !== undefined);
     // An interceptor's time-out can end the round while a pipe still runs. Once the record says that the
     // method was not entered, entering it has to throw.
-    if (untouched) Object.defineProperty(call, 'entered', { writable: false });
+    call.barred = untouched;
     const resumable = failed && recoverable && !(policy.opaque && call.entered);
     return chain.release({ next, response, resumable, cancelled, untouched });
   }

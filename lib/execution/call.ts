@@ -27,6 +27,8 @@ export class Call {
   guardScope?: AsyncResource;
   /** The latest call of the handler's method. An interceptor may hide its failure, or call it again. */
   attempt?: { succeeded: boolean };
+  /** Keeps the method from being entered. */
+  barred = false;
   ended = false;
   /** For features and extensions to keep their own things in. */
   readonly locals: Record<symbol, unknown> = {};

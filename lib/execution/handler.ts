@@ -55,6 +55,7 @@ export class Handler {
         string,
         Method
       >;
+      if (call.barred) throw new Error('The call has ended, so its method was not run.');
       const attempt = (call.attempt = { succeeded: false });
       returned = await settle(await (instance[this.declaration.key] as Method)(...parameters));
       attempt.succeeded = true;
