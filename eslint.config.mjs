@@ -13,6 +13,7 @@ const layers = [
   ['tools', 'resources', 'prompts', 'completions', 'elicitation', 'subscriptions'],
   ['server'],
   ['http', 'stdio', 'legacy'],
+  ['extension'],
   ['redis', 'tasks', 'auth', 'apps', 'otel', 'testing'],
 ];
 
@@ -23,7 +24,7 @@ const forbid = (files, folders) => ({
       'error',
       {
         patterns: [
-          { regex: `^(\\.\\.?/)+(${folders.join('|')})/`, message: 'Imports point to earlier layers only.' },
+          { regex: `^(\\.\\.?/)+(${folders.join('|')})/`, message: 'This layer may not import that one.' },
         ],
       },
     ],
@@ -57,6 +58,11 @@ export default defineConfig(
       folders.map((folder) => `lib/${folder}/**`),
       layers.slice(index + 1).flat(),
     ),
+  ),
+  // These use only what a third party has: the root entry and extension/.
+  forbid(
+    ['tasks', 'auth', 'apps', 'otel'].map((folder) => `lib/${folder}/**`),
+    layers.slice(0, -2).flat(),
   ),
   forbid(['lib/*.ts'], [...layers.at(-1), 'stdio']),
 );

@@ -6,6 +6,11 @@ import { StepScope } from './elicitation/step-scope.js';
 import { CallScope } from './execution/call-scope.js';
 import { McpContext } from './execution/mcp.context.js';
 import { replaceable } from './execution/replaceable.provider.js';
+import { McpServers } from './server/mcp-servers.js';
+import { McpRegistry } from './server/mcp.registry.js';
+import { McpEventBus, MemoryEventBus } from './subscriptions/mcp.event-bus.js';
+import { McpNotifier } from './subscriptions/mcp.notifier.js';
+import { Topics } from './subscriptions/topics.js';
 
 const providers = [
   CallScope,
@@ -13,6 +18,11 @@ const providers = [
   McpContext,
   ElicitContext,
   replaceable(RequestStateStore, () => new MemoryRequestStateStore()),
+  replaceable(McpEventBus, () => new MemoryEventBus()),
+  Topics,
+  McpNotifier,
+  McpServers,
+  McpRegistry,
 ];
 
 /** What the servers of one app share, and what any provider may inject. */

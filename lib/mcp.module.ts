@@ -20,13 +20,18 @@ import { PromptsFeature } from './prompts/prompts.feature.js';
 import { ResourcesFeature } from './resources/resources.feature.js';
 import { SchemaCompiler } from './schema/schema-compiler.js';
 import { Sealer } from './sealing/sealer.js';
+import { BackgroundRunner } from './server/background.runner.js';
 import { Catalog } from './server/catalog.js';
 import { Dispatcher } from './server/dispatcher.js';
+import { ExtensionMethodsFeature } from './server/extension-methods.feature.js';
+import { Extensions } from './server/extensions.js';
 import { Invoker } from './server/invoker.js';
+import { Listener } from './server/listener.js';
 import { Lister } from './server/lister.js';
 import { McpServer } from './server/mcp.server.js';
 import { MethodTable } from './server/method-table.js';
 import { Responder } from './server/responder.js';
+import { Streams } from './subscriptions/streams.js';
 import { ToolsFeature } from './tools/tools.feature.js';
 
 const schemaCompiler: Provider = {
@@ -45,8 +50,21 @@ const features = [
   Sealer,
   ChainStates,
   Rounds,
+  Streams,
 ];
-const server = [Catalog, Lister, MethodTable, Invoker, Dispatcher, Responder, McpServer];
+const server = [
+  Extensions,
+  ExtensionMethodsFeature,
+  BackgroundRunner,
+  Catalog,
+  Lister,
+  Listener,
+  MethodTable,
+  Invoker,
+  Dispatcher,
+  Responder,
+  McpServer,
+];
 const http = [OriginGuard, RoutingHeadersGuard, ParamHeadersGuard, McpController, HttpTransport];
 
 /** One MCP server. Import it with `forRoot` or `forRootAsync`. */

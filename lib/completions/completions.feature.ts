@@ -46,7 +46,7 @@ export class CompletionsFeature {
     private readonly resources: ResourcesFeature,
   ) {}
 
-  async add(declaration: Declaration<CompleteOptions>): Promise<void> {
+  async add(declaration: Declaration<CompleteOptions>): Promise<Entry> {
     const { prompt, resource, argument } = declaration.options;
     const subject =
       prompt === undefined ? this.resources.templates.get(resource) : this.prompts.section.get(prompt);
@@ -68,7 +68,7 @@ export class CompletionsFeature {
     });
     const section = this.completers.get(subject) ?? new Section('completions');
     this.completers.set(subject, section);
-    section.add({
+    return section.add({
       key: argument,
       definition: {},
       handler,

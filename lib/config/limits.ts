@@ -25,6 +25,16 @@ export interface McpLimits {
   leaseMs: number;
   /** How long one operation of a store may take. */
   storeTimeoutMs: number;
+  /** Open subscription streams on one instance. */
+  streams: number;
+  /** Resources, or tasks, that one stream may watch. */
+  subscriptions: number;
+  /** How long an HTTP stream stays open before its client has to pass the guards again. */
+  streamMs: number;
+  /** Time between keep-alives on a stream. */
+  keepAliveMs: number;
+  /** How long a shutdown waits for calls and tasks to finish. */
+  shutdownMs: number;
 }
 
 const MIB = 1024 * 1024;
@@ -44,4 +54,9 @@ export const DEFAULT_LIMITS: Readonly<McpLimits> = {
   idempotencyMs: 24 * 60 * MINUTE,
   leaseMs: 10_000,
   storeTimeoutMs: 3000,
+  streams: 20_000,
+  subscriptions: 100,
+  streamMs: 60 * MINUTE,
+  keepAliveMs: 15_000,
+  shutdownMs: 8000,
 };

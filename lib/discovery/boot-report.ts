@@ -10,6 +10,10 @@ export class BootReport {
   private readonly logger = new Logger('McpModule');
   private readonly problems = new Set<string>();
 
+  get hasProblems(): boolean {
+    return this.problems.size > 0;
+  }
+
   add(label: string, problem: string): void {
     this.problems.add(`${label}: ${problem}`);
   }
@@ -30,7 +34,7 @@ export class BootReport {
   }
 
   assertNoProblems(heading: string): void {
-    if (this.problems.size === 0) return;
+    if (!this.hasProblems) return;
     const list = [...this.problems].map((problem) => `\n  - ${problem}`).join('');
     this.problems.clear();
     throw new Error(`${heading}:${list}`);

@@ -36,17 +36,21 @@ export class McpExplorer {
     private readonly report: BootReport,
   ) {}
 
-  explore(): Declaration[] {
+  providers(): InstanceWrapper[] {
+    return [...this.modules.values()]
+      .flatMap(({ providers, controllers }) => [...providers.values(), ...controllers.values()])
+      .filter(({ isAlias }) => !isAlias);
+  }
+
+  explore(providers: readonly InstanceWrapper[]): Declaration[] {
     const seen = new Set<unknown>();
     const declarations: Declaration[] = [];
-    for (const module of this.modules.values()) {
-      for (const provider of [...module.providers.values(), ...module.controllers.values()]) {
-        const type = provider.isAlias ? undefined : decoratedTypeOf(provider);
-        const identity: unknown = provider.instance ?? provider;
-        if (!type || seen.has(identity)) continue;
-        seen.add(identity);
-        declarations.push(...this.declarationsOf(type, provider));
-      }
+    for (const provider of providers) {
+      const type = decoratedTypeOf(provider);
+      const identity: unknown = provider.instance ?? provider;
+      if (!type || seen.has(identity)) continue;
+      seen.add(identity);
+      declarations.push(...this.declarationsOf(type, provider));
     }
     return declarations;
   }

@@ -30,6 +30,8 @@ export class Call {
   /** Keeps the method from being entered. */
   barred = false;
   ended = false;
+  /** The response waits for this, outside the interceptors, whose time-outs are not meant for a stream. */
+  heldUntil?: Promise<void>;
   /** For features and extensions to keep their own things in. */
   readonly locals: Record<symbol, unknown> = {};
   private readonly source?: string;
@@ -50,7 +52,9 @@ export class Call {
   }
 
   get principal(): string | undefined {
-    return idText((this.server.options.principal ?? defaultPrincipal)(this.request));
+    return (
+      this.exchange.principal ?? idText((this.server.options.principal ?? defaultPrincipal)(this.request))
+    );
   }
 
   /** Whether the handler's method has been called. */
@@ -66,6 +70,17 @@ export class Call {
     return this.abortController.signal;
   }
 
+  /** A request that the server makes for the same caller. It sends the client nothing, and cannot ask. */
+  derive(method: string, params: JsonObject): Call {
+    const { protocolVersion, clientInfo } = this.meta;
+    return new Call(
+      this.server,
+      { id: this.id, method, params },
+      { protocolVersion, clientInfo, clientCapabilities: {} },
+      this.exchange,
+    );
+  }
+
   /** A copy of the params as they were sent, whatever enhancers and the handler have done to them since. */
   pristineParams(): JsonObject {
     return this.source ? (JSON.parse(this.source) as RpcRequest).params : structuredClone(this.params);
@@ -77,6 +92,7 @@ export class Call {
   }
 
   progress(progress: number, total?: number, message?: string): void {
+    if (this.exchange.onProgress) return this.exchange.onProgress(progress, total, message);
     const { progressToken } = this.meta;
     if (progressToken === undefined || !(progress > this.lastProgress)) return;
     this.lastProgress = progress;

@@ -3,6 +3,9 @@ import type { HostRequest } from '../config/mcp-options.interface.js';
 
 /** What a transport lends to one request. */
 export interface Exchange {
+  readonly transport: 'http' | 'stdio' | 'background';
+  /** The caller, where it is known already and not read from the request. */
+  readonly principal?: string;
   /** What guards, interceptors and request-scoped providers see. */
   readonly request: HostRequest;
   readonly response: unknown;
@@ -14,4 +17,8 @@ export interface Exchange {
   send(message: string): boolean;
   /** Calls back once the client has cancelled, at once if it already has. */
   onCancel(listener: () => void): void;
+  /** Shows an idle stream to be alive, and opens it if need be. */
+  keepAlive?(): void;
+  /** Takes progress in place of the client. */
+  onProgress?(progress: number, total?: number, message?: string): void;
 }

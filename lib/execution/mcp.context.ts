@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { ClientCapabilities, Implementation, LogLevel } from '../protocol/protocol.types.js';
 import { CallScope, type CallSource } from './call-scope.js';
+import type { Call } from './call.js';
 
 const CONTEXT = Symbol.for('nest-mcp-kit:context');
 
@@ -25,6 +26,11 @@ export class McpContext {
   /** False when the code was called some other way, such as from a REST route. */
   get active(): boolean {
     return this.source.current() !== undefined;
+  }
+
+  /** For extensions: the request as their hooks see it. */
+  get call(): Call | undefined {
+    return this.source.current();
   }
 
   /** The caller's id, as the `principal` option gives it. */

@@ -9,7 +9,7 @@ import {
   REQUEST,
 } from '@nestjs/core';
 import { Injector } from '@nestjs/core/injector/injector.js';
-import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
+import { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { Module } from '@nestjs/core/injector/module.js';
 import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
 import type { Call } from './call.js';
@@ -110,6 +110,16 @@ export class NestContainer {
       ])
       .find((wrapper) => wrapper && !wrapper.isAlias);
     return existing ? this.provider(existing) : this.enhancer(kind, enhancer, this.importer);
+  }
+
+  /** Lets an object stand as a provider of the importing module. */
+  wrap(instance: object): InstanceWrapper {
+    return new InstanceWrapper({
+      token: instance.constructor,
+      instance,
+      isResolved: true,
+      host: this.importer,
+    });
   }
 
   provider<T>(wrapper: InstanceWrapper): Dependency<T> {

@@ -27,7 +27,13 @@ export class Section<E extends Entry = Entry> {
     return this.entries.get(key);
   }
 
-  add(entry: E): void {
+  delete(entry: Entry): boolean {
+    if (this.entries.get(entry.key) !== entry) return false;
+    this.ordered = this.serialized = undefined;
+    return this.entries.delete(entry.key);
+  }
+
+  add(entry: E): E {
     const taken = this.entries.get(entry.key);
     if (taken) {
       const [first, second] = [taken.handler.declaration, entry.handler.declaration];
@@ -39,5 +45,6 @@ export class Section<E extends Entry = Entry> {
     }
     this.entries.set(entry.key, entry);
     this.ordered = this.serialized = undefined;
+    return entry;
   }
 }

@@ -10,10 +10,13 @@ const SSE_HEADERS = {
   'X-Accel-Buffering': 'no',
 };
 
+const STALLED_MS = 5000;
+
 const toEvent = (message: string): string => `event: message\ndata: ${message}\n\n`;
 
 /** One HTTP request and its response, which is JSON unless a message has to go ahead of it. */
 export class HttpExchange implements Exchange {
+  readonly transport = 'http';
   private stream?: ServerResponse;
   /** Fastify's `onSend` hooks can hold the raw response open for a while after `end`. */
   private ended = false;
@@ -35,11 +38,19 @@ export class HttpExchange implements Exchange {
   }
 
   send(message: string): boolean {
+    return this.write(toEvent(message));
+  }
+
+  keepAlive(): void {
+    this.write(':\n\n');
+  }
+
+  private write(chunk: string): boolean {
     const raw = this.driver.raw(this.response);
     if (this.ended || raw.writableEnded || raw.destroyed || raw.writableLength > this.bufferLimit)
       return false;
     this.stream ??= this.driver.takeOver(this.response).writeHead(200, SSE_HEADERS);
-    this.stream.write(toEvent(message));
+    this.stream.write(chunk);
     return true;
   }
 
@@ -54,6 +65,9 @@ export class HttpExchange implements Exchange {
 
   end(status: number, body?: string): void {
     this.ended = true;
+    // A reader that has stopped would keep the buffer, and the socket, for ever.
+    if (this.stream && this.stream.writableLength > this.bufferLimit)
+      this.stream.setTimeout(STALLED_MS, () => this.stream?.destroy());
     if (this.stream) this.stream.end(body && toEvent(body));
     // A guard may have sent its own response.
     else if (!this.driver.raw(this.response).headersSent) this.driver.reply(this.response, status, body);

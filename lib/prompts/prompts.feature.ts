@@ -18,13 +18,13 @@ export class PromptsFeature {
 
   constructor(private readonly handlers: HandlerFactory) {}
 
-  async add(declaration: Declaration<PromptOptions>): Promise<void> {
+  async add(declaration: Declaration<PromptOptions>): Promise<PromptEntry> {
     const { options } = declaration;
     const name = options.name ?? defaultName(declaration);
     if (!/^\S+$/.test(name))
       throw new DeclarationError(`"${name}" is not a valid prompt name. Use one word, such as draft_reply.`);
     const handler = await this.handlers.create(declaration, { input: options.input, textual: true });
-    this.section.add(new PromptEntry(name, options, handler));
+    return this.section.add(new PromptEntry(name, options, handler));
   }
 
   locate(params: JsonObject): Invocation {

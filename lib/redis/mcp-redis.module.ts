@@ -1,8 +1,10 @@
 import { ConfigurableModuleBuilder, Global, Module } from '@nestjs/common';
 import { RequestStateStore } from '../elicitation/request-state.store.js';
+import { McpEventBus } from '../subscriptions/mcp.event-bus.js';
 import { McpRedisConnection } from './mcp-redis.connection.js';
 import type { McpRedisOptions } from './mcp-redis.options.js';
 import { RedisRequestStateStore } from './redis-request-state.store.js';
+import { RedisEventBus } from './redis.event-bus.js';
 
 const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModuleBuilder<McpRedisOptions>()
   .setClassMethodName('forRoot')
@@ -23,7 +25,12 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
       useFactory: ({ client, keyPrefix }: McpRedisConnection) =>
         new RedisRequestStateStore(client, keyPrefix),
     },
+    {
+      provide: McpEventBus,
+      inject: [McpRedisConnection],
+      useFactory: (connection: McpRedisConnection) => new RedisEventBus(connection),
+    },
   ],
-  exports: [McpRedisConnection, RequestStateStore],
+  exports: [McpRedisConnection, RequestStateStore, McpEventBus],
 })
 export class McpRedisModule extends ConfigurableModuleClass {}

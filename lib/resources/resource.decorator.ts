@@ -1,8 +1,11 @@
 import { markMethod } from '../discovery/declaration.js';
 import type { Annotations, Described } from '../protocol/content.types.js';
 import type { CacheHints } from '../protocol/protocol.types.js';
+import type { SchemaSource } from '../schema/schema.types.js';
 
 export interface ResourceOptions extends Described {
+  /** Describes the template's variables. Default: the method's DTO and `@Arg` parameters. */
+  input?: SchemaSource;
   /** Default: plain text for a string, JSON for data. */
   mimeType?: string;
   size?: number;

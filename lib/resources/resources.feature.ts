@@ -42,11 +42,11 @@ export class ResourcesFeature {
     private readonly report: BootReport,
   ) {}
 
-  async add(declaration: Declaration<ResourceMark>): Promise<void> {
+  async add(declaration: Declaration<ResourceMark>): Promise<ResourceEntry> {
     const { label, options } = declaration;
     assertUri(options.uri);
     const template = options.uri.includes('{') ? new UriTemplate(options.uri) : undefined;
-    const handler = await this.handlers.create(declaration, { textual: true });
+    const handler = await this.handlers.create(declaration, { input: options.input, textual: true });
     const { jsonSchema } = handler.binder.input;
     for (const problem of [
       ...variableProblems(template?.variables ?? [], jsonSchema),
@@ -57,7 +57,7 @@ export class ResourcesFeature {
     // A module's public scope covers its lists; what a method returns is shared only if its own author says so.
     const { ttlMs = this.config.cache.ttlMs, cacheScope = 'private' } = options.cache ?? {};
     const named = { ...options, name: options.name ?? defaultName(declaration) };
-    (template ? this.templates : this.fixed).add(
+    return (template ? this.templates : this.fixed).add(
       new ResourceEntry(named, handler, { ttlMs, cacheScope }, template),
     );
   }

@@ -2,12 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { CompletionsFeature } from '../completions/completions.feature.js';
 import { BootReport } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
+import type { Entry } from '../execution/entry.interface.js';
+import type { Section } from '../execution/section.js';
 import { PromptsFeature } from '../prompts/prompts.feature.js';
 import { ResourcesFeature } from '../resources/resources.feature.js';
+import type { ListName } from '../subscriptions/topics.js';
 import { ToolsFeature } from '../tools/tools.feature.js';
+import { ExtensionMethodsFeature } from './extension-methods.feature.js';
+import { Extensions } from './extensions.js';
+import { checkRequirements } from './requirements.js';
 
 interface Feature {
-  add(declaration: Declaration): Promise<void>;
+  add(declaration: Declaration): Promise<Entry>;
 }
 
 /** Everything that one server offers. */
@@ -18,6 +24,8 @@ export class Catalog {
     readonly resources: ResourcesFeature,
     readonly prompts: PromptsFeature,
     readonly completions: CompletionsFeature,
+    private readonly methods: ExtensionMethodsFeature,
+    private readonly extensions: Extensions,
     private readonly report: BootReport,
   ) {}
 
@@ -33,19 +41,48 @@ export class Catalog {
       .join(', ');
   }
 
-  async add(declarations: readonly Declaration[]): Promise<void> {
+  private get sections(): Record<ListName, Section[]> {
+    const { tools, resources, prompts } = this;
+    return {
+      tools: [tools.section],
+      resources: [resources.fixed, resources.templates],
+      prompts: [prompts.section],
+    };
+  }
+
+  find(list: ListName, key: string): Entry | undefined {
+    return this.sections[list].map((section) => section.get(key)).find(Boolean);
+  }
+
+  remove(entry: Entry | undefined): boolean {
+    return Object.values(this.sections)
+      .flat()
+      .some((section) => entry && section.delete(entry));
+  }
+
+  /** Problems go to the report. */
+  async add(declarations: readonly Declaration[]): Promise<Entry[]> {
+    const { report, extensions } = this;
+    const entries: Entry[] = [];
+    checkRequirements(declarations, (id) => extensions.has(id), report);
     // Completions come last, since they refer to the others.
     const features: Record<string, Feature> = {
       Tool: this.tools,
       Resource: this.resources,
       Prompt: this.prompts,
+      McpMethod: this.methods,
       Complete: this.completions,
     };
     for (const [kind, feature] of Object.entries(features)) {
       for (const declaration of declarations) {
-        if (declaration.kind === kind)
-          await this.report.attempt(declaration.label, () => feature.add(declaration));
+        if (declaration.kind !== kind) continue;
+        await report.attempt(declaration.label, async () => {
+          const entry = await feature.add(declaration);
+          entries.push(entry);
+          for (const extension of extensions.all) extension.onEntry?.(entry);
+        });
       }
     }
+    return entries;
   }
 }

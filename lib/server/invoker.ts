@@ -5,6 +5,7 @@ import type { Call } from '../execution/call.js';
 import type { Entry, Invocation } from '../execution/entry.interface.js';
 import { presentFailure } from '../execution/failures.js';
 import type { Result } from '../protocol/protocol.types.js';
+import { Extensions } from './extensions.js';
 
 /** Interceptors, validation, the method, and its result. */
 export async function execute(call: Call): Promise<Result> {
@@ -15,7 +16,16 @@ export async function execute(call: Call): Promise<Result> {
 /** Takes a request that names a handler through the guards to that handler. */
 @Injectable()
 export class Invoker {
-  constructor(private readonly rounds: Rounds) {}
+  private executeTool = execute;
+
+  constructor(
+    private readonly rounds: Rounds,
+    private readonly extensions: Extensions,
+  ) {}
+
+  prepare(): void {
+    this.executeTool = this.extensions.wrap('aroundToolCall', execute);
+  }
 
   async invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {
     const { handler, policy } = entry;
@@ -25,7 +35,8 @@ export class Invoker {
     await handler.pipeline.authorize(call);
     void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
     if (result) return result;
-    if (policy) return this.rounds.run(call, policy, execute);
+    if (policy)
+      return this.rounds.run(call, policy, call.method === 'tools/call' ? this.executeTool : execute);
     return execute(call).catch((error: unknown) => presentFailure(error, call));
   }
 }

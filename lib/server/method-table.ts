@@ -5,6 +5,9 @@ import type { Invocation } from '../execution/entry.interface.js';
 import type { Section } from '../execution/section.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import { Catalog } from './catalog.js';
+import { ExtensionMethodsFeature } from './extension-methods.feature.js';
+import { Extensions } from './extensions.js';
+import { Listener } from './listener.js';
 import { Lister } from './lister.js';
 
 /** A method either leads to a handler, at which the enhancers are aimed, or is served by the endpoint itself. */
@@ -12,14 +15,25 @@ export type Route =
   | { locate(params: JsonObject): Invocation; nameParam?: string }
   | { serve(call: Call): Result | Promise<Result>; nameParam?: undefined };
 
+// All are advertised even where the app has none yet, since the registry can add them later.
+export const CAPABILITIES = {
+  tools: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  prompts: { listChanged: true },
+  completions: {},
+  logging: {},
+};
+
 @Injectable()
 export class MethodTable {
-  readonly capabilities: JsonObject = { tools: {}, resources: {}, prompts: {}, completions: {}, logging: {} };
   private readonly routes: Map<string, Route>;
 
   constructor(
     { tools, resources, prompts, completions }: Catalog,
     lister: Lister,
+    listener: Listener,
+    private readonly extensions: Extensions,
+    private readonly extensionMethods: ExtensionMethodsFeature,
     private readonly config: McpConfig,
   ) {
     const list = (section: Section): Route => ({ serve: (call) => lister.list(section, call) });
@@ -33,18 +47,21 @@ export class MethodTable {
       ['prompts/list', list(prompts.section)],
       ['prompts/get', { nameParam: 'name', locate: (params) => prompts.locate(params) }],
       ['completion/complete', { locate: (params) => completions.locate(params) }],
+      ['subscriptions/listen', { serve: (call) => listener.listen(call) }],
     ]);
   }
 
   get(method: string): Route | undefined {
-    return this.routes.get(method);
+    return this.routes.get(method) ?? this.extensionMethods.route(method);
   }
 
   private discover(): Result {
     const { supportedVersions, options, cache } = this.config;
+    const { advertised } = this.extensions;
+    const extensions = Object.keys(advertised).length > 0 ? advertised : undefined;
     return {
       supportedVersions,
-      capabilities: this.capabilities,
+      capabilities: { ...CAPABILITIES, extensions },
       instructions: options.instructions,
       ...cache,
     };

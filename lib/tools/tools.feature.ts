@@ -25,7 +25,7 @@ export class ToolsFeature {
     private readonly report: BootReport,
   ) {}
 
-  async add(declaration: Declaration<ToolOptions>): Promise<void> {
+  async add(declaration: Declaration<ToolOptions>): Promise<ToolEntry> {
     const { label, options } = declaration;
     const name = options.name ?? defaultName(declaration);
     this.checkName(label, name);
@@ -38,7 +38,7 @@ export class ToolsFeature {
       gate: confirmationGate(name, options),
       adopt: output && ((returned) => adopt(output, returned)),
     });
-    this.section.add(new ToolEntry(name, options, handler, output));
+    return this.section.add(new ToolEntry(name, options, handler, output));
   }
 
   locate(params: JsonObject): Invocation {

@@ -2,13 +2,19 @@ import 'reflect-metadata';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { McpModule } from 'nest-mcp-kit';
+import { McpTasksModule } from 'nest-mcp-kit/tasks';
+import { ChangeFixtures } from './change.fixtures.js';
 import { ContentFixtures } from './content.fixtures.js';
 import { InputFixtures } from './input.fixtures.js';
+import { TaskFixtures } from './task.fixtures.js';
 import { ToolFixtures } from './tool.fixtures.js';
 
 @Module({
-  imports: [McpModule.forRoot({ name: 'nest-mcp-kit-conformance', version: '1.0.0' })],
-  providers: [ToolFixtures, ContentFixtures, InputFixtures],
+  imports: [
+    McpModule.forRoot({ name: 'nest-mcp-kit-conformance', version: '1.0.0' }),
+    McpTasksModule.forRoot(),
+  ],
+  providers: [ToolFixtures, ContentFixtures, InputFixtures, ChangeFixtures, TaskFixtures],
 })
 class ConformanceModule {}
 

@@ -6,7 +6,6 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 
 const REVISIONS = ['2026-07-28'];
 const SUITE = 'node_modules/@modelcontextprotocol/conformance/dist/index.js';
-const expectedFailures = JSON.parse(readFileSync('test/conformance/expected-failures.json', 'utf8'));
 
 async function runRevision(url, revision) {
   const folder = `results/${revision}`;
@@ -23,9 +22,8 @@ async function runRevision(url, revision) {
 function report(revision, scenarios) {
   let failed = 0;
   for (const { name, checks, faults } of scenarios) {
-    const expected = expectedFailures.some((prefix) => name.startsWith(prefix));
     const count = (wanted) => checks.filter(({ status }) => status === wanted).length;
-    const verdict = faults.length === 0 ? 'pass' : expected ? 'expected failure' : 'FAIL';
+    const verdict = faults.length === 0 ? 'pass' : 'FAIL';
     console.log(
       `${verdict} ${revision} ${name} (${count('SUCCESS')} checks passed, ${count('SKIPPED')} skipped)`,
     );

@@ -1,0 +1,64 @@
+import { Injectable } from '@nestjs/common';
+import { markMethod } from '../discovery/declaration.js';
+import type { Call } from '../execution/call.js';
+import type { Entry } from '../execution/entry.interface.js';
+import type { JsonObject, Result } from '../protocol/protocol.types.js';
+import type { SchemaSource } from '../schema/schema.types.js';
+import type { Subscription } from '../subscriptions/subscription.js';
+
+export interface McpExtensionOptions {
+  /** Advertised as `capabilities.extensions[id]`. False for an extension that clients need not know of. */
+  settings?: JsonObject | false;
+}
+
+export interface ExtensionMark extends McpExtensionOptions {
+  id: string;
+}
+
+export type Around = (call: Call, next: () => Promise<Result>) => Promise<Result>;
+
+/** What an extension may implement to take part in requests. */
+export interface McpExtensionHooks {
+  /** Sees each entry before it is served. It may add to the definition, or throw `problem. Fix.` */
+  onEntry?(entry: Entry): void;
+  /** Wraps every request, guards included. */
+  aroundRequest?: Around;
+  /** Wraps a tool call that the guards have let through. It may answer in place of the tool. */
+  aroundToolCall?: Around;
+  /** Takes its own keys of a subscription's filter, and returns those that it will honour. */
+  onListen?(
+    call: Call,
+    filter: JsonObject,
+    subscription: Subscription,
+  ): JsonObject | undefined | Promise<JsonObject | undefined>;
+  /** Finishes its work at shutdown, while the app's providers are still usable. */
+  onDrain?(): Promise<void>;
+}
+
+export const EXTENSION = 'nest-mcp-kit:extension';
+
+/** Marks a provider as a protocol extension, with an id such as `com.example/thing`. */
+export function McpExtension(id: string, options: McpExtensionOptions = {}): ClassDecorator {
+  return (target) => {
+    Reflect.defineMetadata(EXTENSION, { ...options, id } satisfies ExtensionMark, target);
+    if (!Reflect.hasOwnMetadata('__injectable__', target)) Injectable()(target);
+  };
+}
+
+export interface McpMethodOptions {
+  /** Default: the method's DTO and `@Arg` parameters. */
+  input?: SchemaSource;
+  /** The parameter that clients mirror in the `Mcp-Name` header. */
+  nameParam?: string;
+  /** Lets a newer client add params. By default they are refused, as a tool's are. */
+  ignoreUnknownParams?: boolean;
+}
+
+export interface MethodMark extends McpMethodOptions {
+  method: string;
+}
+
+/** Serves a JSON-RPC method from an extension. Its `params` are validated as a tool's arguments are. */
+export function McpMethod(method: string, options: McpMethodOptions = {}): MethodDecorator {
+  return markMethod('McpMethod', { ...options, method } satisfies MethodMark);
+}

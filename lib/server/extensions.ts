@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
+import { BootReport } from '../discovery/boot-report.js';
+import type { Call } from '../execution/call.js';
+
+import type { JsonObject, Result } from '../protocol/protocol.types.js';
+import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extension.decorator.js';
+
+type Work = (call: Call) => Promise<Result>;
+
+const EXTENSION_ID = /^[a-z]([a-z\d-]*[a-z\d])?(\.[a-z]([a-z\d-]*[a-z\d])?)*\/[a-z\d]([\w.-]*[a-z\d])?$/i;
+const HOOKS = ['onEntry', 'aroundRequest', 'aroundToolCall', 'onListen', 'onDrain'];
+
+export const extensionMarkOf = (type: unknown): ExtensionMark | undefined =>
+  typeof type === 'function'
+    ? (Reflect.getMetadata(EXTENSION, type) as ExtensionMark | undefined)
+    : undefined;
+
+/** The extensions of one server. */
+@Injectable()
+export class Extensions {
+  readonly all: McpExtensionHooks[] = [];
+  readonly advertised: Record<string, JsonObject> = {};
+  private readonly names = new Map<string, string>();
+
+  constructor(private readonly report: BootReport) {}
+
+  add(provider: InstanceWrapper): void {
+    const instance = provider.instance as McpExtensionHooks | null | undefined;
+    const mark = extensionMarkOf(instance?.constructor);
+    if (!instance || !mark || this.all.includes(instance)) return;
+    const { id, settings = {} } = mark;
+    const { name } = instance.constructor;
+    if (!EXTENSION_ID.test(id))
+      this.report.add(name, `"${id}" is not an extension id. Write it as com.example/thing.`);
+    if (this.names.has(id))
+      this.report.add(name, `"${id}" is already taken by ${this.names.get(id)}. Change one of them.`);
+    if (
+      (!provider.isDependencyTreeStatic() || provider.isTransient) &&
+      HOOKS.some((hook) => hook in instance)
+    ) {
+      this.report.add(
+        name,
+        'an extension with hooks must be a singleton. Resolve scoped providers inside the hook.',
+      );
+    }
+    this.names.set(id, name);
+    this.all.push(instance);
+    if (settings) this.advertised[id] = settings;
+  }
+
+  has(id: string): boolean {
+    return this.names.has(id);
+  }
+
+  async drain(): Promise<void> {
+    await Promise.all(this.all.map(async (extension) => extension.onDrain?.()));
+  }
+
+  /** Built once, so a hook that nobody implements costs nothing. The first extension is the outermost. */
+  wrap(hook: 'aroundRequest' | 'aroundToolCall', work: Work): Work {
+    return this.all.reduceRight<Work>((next, extension) => {
+      const around = extension[hook]?.bind(extension);
+      return around ? async (call) => around(call, () => next(call)) : next;
+    }, work);
+  }
+}

@@ -1,0 +1,18 @@
+import { Injectable } from '@nestjs/common';
+import type { McpServer } from './mcp.server.js';
+
+/** The servers of one app, by name. */
+@Injectable()
+export class McpServers {
+  readonly all: McpServer[] = [];
+
+  /** The name may be left out where the app has one server. */
+  get(name?: string): McpServer {
+    const [server, ...others] = this.all.filter(
+      ({ config }) => name === undefined || config.info.name === name,
+    );
+    if (server && others.length === 0) return server;
+    const names = this.all.map(({ config }) => config.info.name).join(', ');
+    throw new Error(`Name one of this app's MCP servers with the "server" option: ${names}.`);
+  }
+}

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { McpConfig } from '../config/mcp.config.js';
+import type { Exchange } from '../execution/exchange.interface.js';
+import { unavailable } from '../execution/store-deadline.js';
+import type { JsonObject } from '../protocol/protocol.types.js';
+import { Subscription } from './subscription.js';
+import { Topics } from './topics.js';
+
+/** The open subscriptions of one server: their cap, their keep-alives and their end. */
+@Injectable()
+export class Streams {
+  private readonly open = new Set<Subscription>();
+  private timer?: NodeJS.Timeout;
+  private closing = false;
+
+  constructor(
+    private readonly config: McpConfig,
+    private readonly topics: Topics,
+  ) {}
+
+  add(exchange: Exchange, meta?: JsonObject): Subscription {
+    const { streams, keepAliveMs } = this.config.limits;
+    if (this.closing) throw unavailable('This instance is shutting down. Subscribe again.');
+    if (this.open.size >= streams)
+      throw unavailable(`This instance has its limit of ${streams} open streams. Try again later.`);
+    const subscription = new Subscription(exchange, this.topics, meta);
+    this.open.add(subscription);
+    this.timer ??= setInterval(() => this.tend(), keepAliveMs).unref();
+    subscription.onClose(() => this.open.delete(subscription));
+    return subscription;
+  }
+
+  closeAll(): void {
+    this.closing = true;
+    clearInterval(this.timer);
+    for (const subscription of this.open) subscription.close();
+  }
+
+  /** Guards ran when a stream opened, so it may not stay open for ever. */
+  private tend(): void {
+    const oldest = Date.now() - this.config.limits.streamMs;
+    for (const subscription of this.open) {
+      if (subscription.openedAt < oldest && subscription.exchange.transport === 'http') subscription.close();
+      else subscription.exchange.keepAlive?.();
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import type { Exchange } from '../execution/exchange.interface.js';
+import { encodeNotification } from '../protocol/message.encoder.js';
+import type { JsonObject } from '../protocol/protocol.types.js';
+import { type ListName, listTopic, resourceTopic, type Topics } from './topics.js';
+
+/** One client's stream of notifications. */
+export class Subscription {
+  readonly closed: Promise<void>;
+  readonly openedAt = Date.now();
+  private readonly cleanups: (() => void)[] = [];
+  /** What happened before the acknowledgement, which has to be sent first. */
+  private early?: Set<string> = new Set();
+  private open = true;
+
+  /** `meta` goes into each notification. */
+  constructor(
+    readonly exchange: Exchange,
+    private readonly topics: Topics,
+    private readonly meta?: JsonObject,
+  ) {
+    this.closed = new Promise((resolve) => this.cleanups.push(resolve));
+    exchange.onCancel(() => this.close());
+  }
+
+  /** Calls back whenever the topic is published, until the stream closes or the returned function is called. */
+  on(topic: string, listener: () => void): () => void {
+    const stop = this.topics.on(topic, listener);
+    this.onClose(stop);
+    return stop;
+  }
+
+  onClose(cleanup: () => void): void {
+    if (this.open) this.cleanups.push(cleanup);
+    else cleanup();
+  }
+
+  watchList(list: ListName): void {
+    this.on(listTopic(list), () => this.notify(`notifications/${list}/list_changed`));
+  }
+
+  watchResource(uri: string): () => void {
+    return this.on(resourceTopic(uri), () => this.notify('notifications/resources/updated', { uri }));
+  }
+
+  notify(method: string, params?: JsonObject): void {
+    const message = encodeNotification(method, { ...params, _meta: this.meta });
+    if (this.early) this.early.add(message);
+    // A reader that has fallen behind is cut off, so that it knows that it missed something.
+    else if (this.open && !this.exchange.send(message)) this.close();
+  }
+
+  start(acknowledged?: JsonObject): void {
+    const early = this.early ?? [];
+    this.early = undefined;
+    if (acknowledged)
+      this.notify('notifications/subscriptions/acknowledged', { notifications: acknowledged });
+    else this.exchange.keepAlive?.();
+    for (const message of early) this.exchange.send(message);
+  }
+
+  close(): void {
+    this.open = false;
+    for (const cleanup of this.cleanups.splice(0)) cleanup();
+  }
+}

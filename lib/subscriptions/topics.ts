@@ -1,0 +1,51 @@
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { DEFAULT_LIMITS } from '../config/limits.js';
+import { withinDeadline } from '../execution/store-deadline.js';
+import { digest } from '../sealing/digest.js';
+import { McpEventBus } from './mcp.event-bus.js';
+
+export const LISTS = ['tools', 'resources', 'prompts'] as const;
+export type ListName = (typeof LISTS)[number];
+
+export const listTopic = (list: ListName): string => `list:${list}`;
+/** Hashed, since a URI may hold users' data. */
+export const resourceTopic = (uri: string): string => `resource:${digest(uri)}`;
+
+/** Shares one subscription to the event bus among all that wait for a topic in this process. */
+@Injectable()
+export class Topics implements OnModuleInit, OnApplicationShutdown {
+  private readonly listeners = new Map<string, Set<() => void>>();
+  private unsubscribe?: () => void;
+
+  constructor(private readonly bus: McpEventBus) {}
+
+  onModuleInit(): void {
+    this.unsubscribe = this.bus.subscribe((topic) => {
+      for (const name of topic === undefined ? [...this.listeners.keys()] : [topic]) this.deliver(name);
+    });
+  }
+
+  onApplicationShutdown(): void {
+    this.unsubscribe?.();
+  }
+
+  /** Returns the function that stops listening. */
+  on(topic: string, listener: () => void): () => void {
+    const listeners = this.listeners.get(topic) ?? new Set();
+    this.listeners.set(topic, listeners.add(listener));
+    return () => {
+      if (listeners.delete(listener) && listeners.size === 0) this.listeners.delete(topic);
+    };
+  }
+
+  /** Never rejects: the change has happened, and other instances catch up when their bus reconnects. */
+  async publish(topic: string): Promise<void> {
+    await withinDeadline(this.bus.publish(topic), DEFAULT_LIMITS.storeTimeoutMs).catch(() =>
+      this.deliver(topic),
+    );
+  }
+
+  private deliver(topic: string): void {
+    for (const listener of [...(this.listeners.get(topic) ?? [])]) listener();
+  }
+}

@@ -1,0 +1,68 @@
+import { LRUCache } from 'lru-cache';
+import { type StoredTask, type TaskFields, TaskStore } from './task.store.js';
+
+const RECORD_OVERHEAD = 400;
+
+const sizeOf = ({ fields }: StoredTask): number =>
+  Object.values(fields).reduce((size, value) => size + value.length, RECORD_OVERHEAD);
+
+/** The default store, for one process. When it is full it refuses new tasks, and never drops one that it has. */
+export class MemoryTaskStore extends TaskStore {
+  readonly shared = false;
+  private readonly tasks = new LRUCache<string, StoredTask>({
+    maxSize: Number.MAX_SAFE_INTEGER,
+    sizeCalculation: sizeOf,
+  });
+  /** For each owner, when each of its live tasks expires. */
+  private readonly live = new LRUCache<string, Map<string, number>>({
+    maxSize: 100_000,
+    sizeCalculation: () => 1,
+  });
+  private nextPurge = 0;
+
+  constructor(private readonly maxBytes = 128 * 1024 * 1024) {
+    super();
+  }
+
+  create(key: string, fields: TaskFields, ttl: number): Promise<boolean> {
+    if (this.tasks.has(key)) return Promise.resolve(false);
+    if (Date.now() >= this.nextPurge) {
+      this.nextPurge = Date.now() + 1000;
+      this.tasks.purgeStale();
+    }
+    if (this.tasks.calculatedSize >= this.maxBytes) {
+      return Promise.reject(new Error('The in-memory task store is full. Import McpRedisModule.'));
+    }
+    this.tasks.set(key, { revision: 0, fields }, { ttl });
+    return Promise.resolve(true);
+  }
+
+  read(key: string, only?: string): Promise<StoredTask | undefined> {
+    const task = this.tasks.get(key);
+    if (!task || only === undefined) return Promise.resolve(task);
+    const value = task.fields[only];
+    return Promise.resolve({ revision: task.revision, fields: value === undefined ? {} : { [only]: value } });
+  }
+
+  update(key: string, revision: number, fields: TaskFields, ttl: number): Promise<boolean> {
+    const task = this.tasks.get(key);
+    if (task?.revision !== revision) return Promise.resolve(false);
+    this.tasks.set(key, { revision: revision + 1, fields: { ...task.fields, ...fields } }, { ttl });
+    return Promise.resolve(true);
+  }
+
+  reserve(owner: string, key: string, ttlMs: number, max: number): Promise<boolean> {
+    const live = this.live.get(owner) ?? new Map<string, number>();
+    const now = Date.now();
+    if (live.size >= max) for (const [task, expiresAt] of live) if (expiresAt <= now) live.delete(task);
+    if (live.size >= max && !live.has(key)) return Promise.resolve(false);
+    this.live.set(owner, live.set(key, now + ttlMs));
+    return Promise.resolve(true);
+  }
+
+  free(owner: string, key: string): Promise<void> {
+    const live = this.live.get(owner);
+    if (live?.delete(key) && live.size === 0) this.live.delete(owner);
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, isSameCaller, McpServers } from '../extension/index.js';
+import { McpError } from '../index.js';
+import { TaskBackend } from './task.backend.js';
+import { TASKS } from './task.decorator.js';
+import { taskKey, type TaskRecord } from './task.record.js';
+import type { TaskState } from './task.state.js';
+import { TaskWorker } from './task.worker.js';
+
+export const followsTasks = ({ meta }: Call): boolean => Boolean(meta.clientCapabilities.extensions?.[TASKS]);
+
+export function assertFollowsTasks(call: Call): void {
+  if (!followsTasks(call)) throw McpError.missingCapability({ extensions: { [TASKS]: {} } });
+}
+
+/** Finds a task for its owner. To anyone else it does not exist. */
+@Injectable()
+export class TaskAccess {
+  constructor(
+    private readonly backend: TaskBackend,
+    private readonly servers: McpServers,
+    private readonly worker: TaskWorker,
+  ) {}
+
+  async find(call: Call, taskId: string): Promise<{ record: TaskRecord; state: TaskState } | undefined> {
+    const server = this.servers.get(call.server.info.name);
+    const record = this.backend.record(server, taskKey(server, taskId));
+    const state = await this.worker.inspect(record);
+    if (
+      !state ||
+      !(await isSameCaller(state.caller, call, server.catalog.find('tools', state.tool)?.handler))
+    )
+      return undefined;
+    // Its job may have been lost with an instance or with Redis; adding it again is harmless.
+    if (state.status === 'working' && state.leaseUntil < Date.now()) await record.enqueue(state);
+    return { record, state };
+  }
+
+  async get(call: Call, taskId: string): Promise<{ record: TaskRecord; state: TaskState }> {
+    assertFollowsTasks(call);
+    const task = await this.find(call, taskId);
+    if (!task) throw McpError.invalidParams('Task not found. It may have expired.');
+    return task;
+  }
+}

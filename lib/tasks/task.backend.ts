@@ -1,0 +1,24 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { type McpServer, Topics } from '../extension/index.js';
+import { TaskQueue } from './task.queue.js';
+import { type Backend, TaskRecord } from './task.record.js';
+import { TaskStore } from './task.store.js';
+import { type McpTasksOptions, TASKS_OPTIONS } from './tasks.options.js';
+
+@Injectable()
+export class TaskBackend implements Backend {
+  readonly retainMs: number;
+
+  constructor(
+    readonly store: TaskStore,
+    readonly queue: TaskQueue,
+    readonly topics: Topics,
+    @Inject(TASKS_OPTIONS) readonly options: McpTasksOptions,
+  ) {
+    this.retainMs = options.retainMs ?? 15 * 60_000;
+  }
+
+  record(server: McpServer, key: string): TaskRecord {
+    return new TaskRecord(server, key, this);
+  }
+}

@@ -1,0 +1,30 @@
+import { Injectable } from '@nestjs/common';
+import { ElicitContext } from '../index.js';
+
+export const TASK_LOCAL = Symbol.for('nest-mcp-kit:task');
+
+export interface TaskLocal {
+  taskId?: string;
+  handOff?(): never;
+}
+
+/** An `ElicitContext` that also knows of the task. */
+@Injectable()
+export class TaskContext extends ElicitContext {
+  /** Undefined while the handler runs inline. */
+  get taskId(): string | undefined {
+    return this.local?.taskId;
+  }
+
+  /**
+   * In a `@Task({ deferred: true })` tool: ends the request with a task, in which the handler runs again from the top
+   * with its answers and steps, and passes this line. Where there will be no task, it does nothing.
+   */
+  start(): Promise<void> {
+    return new Promise((resolve) => resolve(this.local?.handOff?.()));
+  }
+
+  private get local(): TaskLocal | undefined {
+    return this.source.current()?.locals[TASK_LOCAL] as TaskLocal | undefined;
+  }
+}

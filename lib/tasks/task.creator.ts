@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Call,
+  type ConversationHost,
+  type JsonObject,
+  McpServers,
+  callerOf,
+  type Result,
+} from '../extension/index.js';
+import { McpError } from '../index.js';
+import { takeSnapshot } from './request-snapshot.js';
+import { TaskBackend } from './task.backend.js';
+import type { TaskOptions } from './task.decorator.js';
+import { taskKey } from './task.record.js';
+import { LEASE_MS, type TaskState, toWire } from './task.state.js';
+
+const TRACE_KEYS = ['traceparent', 'tracestate'];
+
+/** Turns a call into a stored, queued task. */
+@Injectable()
+export class TaskCreator {
+  constructor(
+    private readonly backend: TaskBackend,
+    private readonly servers: McpServers,
+  ) {}
+
+  async create(call: Call, args: JsonObject, options: TaskOptions, chain: ConversationHost): Promise<Result> {
+    const server = this.servers.get(call.server.info.name);
+    const { maxLiveTasks = 1000, context } = this.backend.options;
+    // Derived from the chain, so that a repeated round cannot make a second task.
+    const state = this.initialState(server.sealer.sign(`task ${chain.id}`), call, options);
+    const record = this.backend.record(server, taskKey(server, state.taskId));
+    const trace = Object.entries(call.params._meta ?? {}).filter(([key]) => TRACE_KEYS.includes(key));
+    const input = {
+      chain: chain.id,
+      params: { name: state.tool, arguments: args, _meta: Object.fromEntries(trace) },
+      meta: { ...call.meta, logLevel: undefined },
+      snapshot: await takeSnapshot(call, context),
+    };
+
+    if (!(await record.reserve(state, maxLiveTasks))) {
+      throw McpError.refusal(
+        429,
+        `You have ${maxLiveTasks} unfinished tasks, which is the limit. Wait for one, or cancel one.`,
+      );
+    }
+    const created = await record.create(state, input, chain.transcript.toJSON()).catch((error: unknown) => {
+      void record.free(state);
+      throw error;
+    });
+    const current = created ? state : ((await record.read()) ?? state);
+    await record.enqueue(current);
+    return {
+      ...toWire(current),
+      resultType: 'task',
+      inputRequests: undefined,
+      result: undefined,
+      error: undefined,
+    };
+  }
+
+  private initialState(
+    taskId: string,
+    call: Call,
+    { resumable = false, ttlMs = 3_600_000, pollIntervalMs = 1000 }: TaskOptions,
+  ): TaskState {
+    const now = Date.now();
+    return {
+      taskId,
+      tool: call.params.name as string,
+      caller: callerOf(call),
+      resumable,
+      status: 'working',
+      createdAt: now,
+      updatedAt: now,
+      ttlMs,
+      pollIntervalMs,
+      attempts: 0,
+      turn: 0,
+      leaseUntil: now + LEASE_MS,
+      pending: [],
+      usedKeys: [],
+      answers: [],
+    };
+  }
+}

@@ -1,0 +1,23 @@
+/** A request to see to a task: start it, or check that its worker is alive. */
+export interface TaskJob {
+  /** The server's name. */
+  server: string;
+  key: string;
+  /** Jobs with the same key and turn are one job. */
+  turn: number;
+}
+
+/** Resolves when the job no longer needs its slot, with the delay after which it should come again, if any. Never rejects. */
+export type Attend = (job: TaskJob) => Promise<number | undefined>;
+
+export abstract class TaskQueue {
+  abstract add(job: TaskJob, delayMs?: number): Promise<void>;
+
+  /** Starts taking one server's jobs. */
+  abstract work(server: string, concurrency: number, attend: Attend): Promise<void>;
+
+  /** Takes no further jobs. It does not wait for those that are running. */
+  abstract pause(): Promise<void>;
+
+  abstract close(): Promise<void>;
+}

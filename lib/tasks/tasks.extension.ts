@@ -1,0 +1,146 @@
+import {
+  type Call,
+  Conversation,
+  type Entry,
+  type JsonObject,
+  type Result,
+  subjectsOf,
+  type Subscription,
+  takeAnswers,
+} from '../extension/index.js';
+import { Arg, McpContext, McpExtension, type McpExtensionHooks, McpMethod } from '../index.js';
+import { assertFollowsTasks, followsTasks, TaskAccess } from './task.access.js';
+import { TASK_LOCAL, type TaskLocal } from './task.context.js';
+import { TaskCreator } from './task.creator.js';
+import { taskOptionsOf, TASKS } from './task.decorator.js';
+import type { TaskRecord } from './task.record.js';
+import { HEARTBEAT_MS, LEASE_MS, type Patch, type TaskState, toWire } from './task.state.js';
+import { TaskWorker } from './task.worker.js';
+
+const BY_ID = { nameParam: 'taskId', ignoreUnknownParams: true };
+const MAX_TTL_MS = 2 ** 31 - 1;
+
+function withAnswers(state: TaskState, responses: JsonObject): Patch | undefined {
+  const taken = new Map(
+    takeAnswers(
+      state.pending.map(([wireKey, { asked }]) => [wireKey, asked]),
+      responses,
+    ),
+  );
+  if (taken.size === 0) return undefined;
+  const answers = new Map(state.answers);
+  for (const [wireKey, { key }] of state.pending) {
+    const answer = taken.get(wireKey);
+    if (answer) answers.set(key, answer);
+  }
+  const pending = state.pending.filter(([wireKey]) => !taken.has(wireKey));
+  const resumed: Patch =
+    pending.length > 0 ? {} : { status: 'working', turn: state.turn + 1, leaseUntil: Date.now() + LEASE_MS };
+  return { pending, answers: [...answers], ...resumed };
+}
+
+/** The protocol's side of Tasks. */
+@McpExtension(TASKS)
+export class TasksExtension implements McpExtensionHooks {
+  constructor(
+    private readonly creator: TaskCreator,
+    private readonly access: TaskAccess,
+    private readonly worker: TaskWorker,
+  ) {}
+
+  @McpMethod('tasks/get', BY_ID)
+  async get(@Arg('taskId') taskId: string, { call }: McpContext): Promise<Result> {
+    return toWire((await this.access.get(call as Call, taskId)).state);
+  }
+
+  @McpMethod('tasks/update', BY_ID)
+  async update(
+    @Arg('taskId') taskId: string,
+    @Arg('inputResponses', { type: { type: 'object' }, optional: true }) responses: JsonObject | undefined,
+    { call }: McpContext,
+  ): Promise<void> {
+    const { record, state: before } = await this.access.get(call as Call, taskId);
+    const state = await record.change((current) => withAnswers(current, responses ?? {}));
+    // The handler resumes where it waits. The job only steps in if that worker is gone.
+    if (state?.status === 'working' && state.turn > before.turn)
+      await record.enqueue(state, state.holder ? HEARTBEAT_MS : 0);
+  }
+
+  @McpMethod('tasks/cancel', BY_ID)
+  async cancel(@Arg('taskId') taskId: string, { call }: McpContext): Promise<void> {
+    const { record } = await this.access.get(call as Call, taskId);
+    await record.change(() => ({
+      status: 'cancelled',
+      statusMessage: 'Cancelled by the client.',
+      holder: undefined,
+    }));
+  }
+
+  onEntry({ handler: { declaration } }: Entry): void {
+    const options = taskOptionsOf(declaration.method);
+    if (!options) return;
+    if (declaration.kind !== 'Tool') throw new Error('only a tool can be a task. Remove @Task.');
+    for (const name of ['ttlMs', 'pollIntervalMs'] as const) {
+      const value = options[name] ?? 1;
+      if (!Number.isInteger(value) || value < 1 || value > MAX_TTL_MS)
+        throw new Error(`@Task's ${name} is not valid. Give whole milliseconds, up to 24 days.`);
+    }
+  }
+
+  async aroundToolCall(call: Call, next: () => Promise<Result>): Promise<Result> {
+    const { handler } = call.entry as Entry;
+    const options = taskOptionsOf(handler.declaration.method);
+    if (options?.required) assertFollowsTasks(call);
+    if (!options || !followsTasks(call)) return next();
+
+    const args = structuredClone(call.request.body) as JsonObject;
+    const conversation = Conversation.of(call) as Conversation;
+    const handOff = (): never =>
+      conversation.latch.stop({
+        conclude: () => this.creator.create(call, args, options, conversation.host),
+      });
+    if (options.deferred) {
+      call.locals[TASK_LOCAL] = { handOff } satisfies TaskLocal;
+      return next();
+    }
+    await handler.admit(call);
+    return handOff();
+  }
+
+  async onListen(
+    call: Call,
+    filter: JsonObject,
+    subscription: Subscription,
+  ): Promise<JsonObject | undefined> {
+    const wanted = subjectsOf(call, filter, 'taskIds');
+    if (!wanted) return undefined;
+    assertFollowsTasks(call);
+    const taskIds: string[] = [];
+    for (const taskId of wanted) {
+      const task = await this.access.find(call, taskId);
+      if (!task) continue;
+      this.watch(task.record, subscription);
+      taskIds.push(taskId);
+    }
+    return { taskIds };
+  }
+
+  onDrain(): Promise<void> {
+    return this.worker.drain();
+  }
+
+  /** Starts with the present state, which may be the last. */
+  private watch(record: TaskRecord, subscription: Subscription): void {
+    let reading = Promise.resolve();
+    let shown: string | undefined;
+    const show = async (): Promise<void> => {
+      const state = await record.read();
+      const task = state && toWire(state);
+      if (task && JSON.stringify(task) !== shown) subscription.notify('notifications/tasks', task);
+      shown = JSON.stringify(task);
+    };
+    const check = (): void => void (reading = reading.then(show).catch(() => {}));
+    subscription.on(record.topic, check);
+    check();
+  }
+}
