@@ -56,7 +56,8 @@ export class Handler {
         Method
       >;
       if (call.barred) throw new Error('The call has ended, so its method was not run.');
-      const attempt = (call.attempt = { succeeded: false });
+      const attempt = { succeeded: false };
+      call.attempt = attempt;
       returned = await settle(await (instance[this.declaration.key] as Method)(...parameters));
       attempt.succeeded = true;
       if (hooks.adopt) returned = hooks.adopt(returned);
