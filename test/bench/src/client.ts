@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { request as httpRequest } from 'node:http';
+import { type IncomingMessage, request as httpRequest } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { ServerProcess } from './server-process.js';
 
@@ -25,25 +24,24 @@ export function modernRequest(method: string, params: Record<string, any> = {}, 
     'io.modelcontextprotocol/clientCapabilities': capabilities,
     ...params._meta,
   };
-  const name = params.name ?? params.uri;
+  const name = params.name ?? params.uri ?? params.taskId;
   return jsonRpc(
     { method, params: { ...params, _meta } },
     { 'mcp-protocol-version': version, 'mcp-method': method, ...(name && { 'mcp-name': name }) },
   );
 }
 
+/** Gives the response as soon as its headers are in. */
+export function post({ port, agent }: ServerProcess, { headers, body }: McpRequest, signal?: AbortSignal) {
+  const options = { host: '127.0.0.1', port, path: '/mcp', method: 'POST', headers, agent, signal };
+  return new Promise<IncomingMessage>((resolve, reject) =>
+    httpRequest(options, resolve).on('error', reject).end(body),
+  );
+}
+
 /** Sends one request and gives the last message of the answer, be it JSON or an event stream. */
-export async function send({ port, agent }: ServerProcess, { headers, body }: McpRequest) {
-  const options = {
-    host: '127.0.0.1',
-    port,
-    path: '/mcp',
-    method: 'POST',
-    headers,
-    agent,
-    signal: AbortSignal.timeout(10_000),
-  };
-  const [response] = await once(httpRequest(options).end(body), 'response');
+export async function send(server: ServerProcess, request: McpRequest) {
+  const response = await post(server, request, AbortSignal.timeout(10_000));
   const payload = await text(response);
   const isStream = response.headers['content-type']?.startsWith('text/event-stream');
   const json = isStream ? payload.match(/(?<=^data:).+/gm).at(-1) : payload;

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { KitSetup } from './back-ends.js';
 import { askFirst, question } from './catalogue/confirmation.js';
 import { modernRequest, resultOf, send } from './client.js';
 import type { ServerProcess } from './server-process.js';
@@ -14,7 +15,7 @@ const round = (params = {}) =>
 /** Start functions for the servers of these roles, with every tool asking first. */
 export function confirmingServers(
   roles: ServerSpec['role'][],
-  kitSetup: () => Promise<{ imports?: unknown[]; options?: object }> = async () => ({}),
+  kitSetup: () => Promise<KitSetup> = async () => ({}),
 ) {
   async function start({ role, start: [file, variant] }: ServerSpec) {
     const server = await import(`./servers/${file}.js`);

@@ -52,6 +52,15 @@ async function drive(call: () => Promise<unknown>, seconds: number) {
   };
 }
 
+/** Takes a step for each item, on as many connections as the timed load uses. */
+export async function forEach<T>(items: T[], step: (item: T) => Promise<unknown>) {
+  const queue = items.values();
+  const caller = async () => {
+    for (const item of queue) await step(item);
+  };
+  await Promise.all(Array.from({ length: connections }, caller));
+}
+
 /** Loads the server for that long, and gives what it cost. */
 export async function sample(server: ServerProcess, traffic: Traffic, seconds: number) {
   const before = await server.ask('usage');

@@ -1,15 +1,12 @@
+import { runCheck } from './check.js';
 import { requireWrk } from './load.js';
 import { measure, type WorkloadResult } from './measure.js';
-import { parseOptions } from './options.js';
-import { writeDocs } from './report/docs.js';
-import { renderTables } from './report/tables.js';
+import { type Options, parseOptions } from './options.js';
+import { writeCheck, writeFigures } from './report/docs.js';
+import { renderCheck, renderTables } from './report/tables.js';
 import { loadWorkload } from './workload.js';
 
-export async function main(args: string[], installLibrary: () => void) {
-  const options = parseOptions(args);
-  requireWrk();
-  if (options.build && options.servers.some(({ role }) => role === 'kit')) installLibrary();
-
+async function timeWorkloads(options: Options, args: string[]) {
   const results: WorkloadResult[] = [];
   for (const name of options.workloads) {
     const workload = await loadWorkload(name);
@@ -19,5 +16,20 @@ export async function main(args: string[], installLibrary: () => void) {
 
   const tables = await renderTables(results);
   console.log(`\n${tables}`);
-  if (options.write) await writeDocs(results, tables, options, args);
+  if (options.write) await writeFigures(results, tables, options, args);
+}
+
+export async function main(args: string[], installLibrary: () => void) {
+  const options = parseOptions(args);
+  const timing = options.workloads.length > 0;
+  if (timing) requireWrk();
+  if (options.build && options.servers.some(({ role }) => role === 'kit')) installLibrary();
+
+  if (timing) await timeWorkloads(options, args);
+  for (const name of options.checks) {
+    const result = await runCheck(name, options);
+    const table = await renderCheck(result);
+    console.log(`\n${table}`);
+    if (options.write) await writeCheck(result, table, args);
+  }
 }

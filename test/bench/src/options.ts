@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { checkNames } from './check.js';
 import { servers } from './servers/index.js';
 import { defaultWorkloads, workloadNames } from './workload.js';
 
@@ -25,7 +26,8 @@ export function parseOptions(args: string[]) {
     args,
     options: {
       servers: { type: 'string', default: 'all' },
-      workloads: { type: 'string', default: defaultWorkloads.join() },
+      workloads: { type: 'string' },
+      checks: { type: 'string' },
       warmup: { type: 'string', default: '8' },
       repeats: { type: 'string', default: '3' },
       duration: { type: 'string', default: '1' },
@@ -39,9 +41,11 @@ export function parseOptions(args: string[]) {
     values.servers,
     servers.map(({ id }) => id),
   );
+  const workloads = values.workloads ?? (values.checks ? undefined : defaultWorkloads.join());
   return {
     servers: servers.filter(({ id }) => serverIds.includes(id)),
-    workloads: select('workloads', values.workloads, workloadNames),
+    workloads: workloads === undefined ? [] : select('workloads', workloads, workloadNames),
+    checks: values.checks === undefined ? [] : select('checks', values.checks, checkNames),
     warmup: count('warmup', values.warmup),
     repeats: count('repeats', values.repeats),
     duration: count('duration', values.duration),

@@ -23,6 +23,14 @@ const commands = {
     const { user, system } = process.cpuUsage();
     return { cpuMicros: user + system, rssBytes: process.memoryUsage.rss() };
   },
+  // Buffers lie outside V8's heap, and count too. The second pass takes what finalizers let go.
+  async heap() {
+    gc();
+    await setTimeout(100);
+    gc();
+    const { heapUsed, external } = process.memoryUsage();
+    return heapUsed + external;
+  },
   // wrk hangs up with requests in flight. They cost CPU too, so they are awaited and counted.
   async drain() {
     while (await promisify(http.getConnections).call(http)) await setTimeout(2);

@@ -23,6 +23,7 @@ export class ServerProcess {
       workload.servers ? [spec.id, workload.name] : [spec.id],
       {
         env: { ...process.env, ...env, NODE_ENV: 'production' },
+        execArgv: [...process.execArgv, '--expose-gc'],
         stdio: ['pipe', 'pipe', 'inherit', 'ipc'],
       },
     );
@@ -33,12 +34,13 @@ export class ServerProcess {
     this.port = (await this.reply())?.port;
   }
 
-  ask(command: 'usage' | 'drain' | 'startProfile' | 'stopProfile') {
+  ask(command: 'usage' | 'heap' | 'drain' | 'startProfile' | 'stopProfile') {
     if (this.child.connected) this.child.send(command);
     return this.reply();
   }
 
   async stop() {
+    this.agent.destroy();
     this.child.kill('SIGKILL');
     await this.exited;
   }

@@ -1,4 +1,5 @@
 import { format } from 'prettier';
+import type { CheckResult } from '../check.js';
 import type { Measurement, WorkloadResult } from '../measure.js';
 import { servers } from '../servers/index.js';
 import { cpu, median, timed } from './median.js';
@@ -59,16 +60,21 @@ const tables: Record<string, Row[]> = {
   'Resident memory, MiB': serverRows((measurement) => rss(measurement).toFixed(0)),
 };
 
+const markdownTable = (head: string[], body: string[][]) =>
+  [head, head.map((_, column) => (column === 0 ? '---' : '--:')), ...body]
+    .map((row) => `| ${row.join(' | ')} |`)
+    .join('\n');
+
 function renderTable(title: string, rows: Row[], results: WorkloadResult[]) {
   const body = rows
     .map(([label, cell]) => [label, ...results.map(cell)])
     .filter((row) => row.slice(1).some(Boolean));
   if (body.length === 0) return '';
-  const head = [title, ...results.map(({ workload }) => workload.name)];
-  return [head, ['---', ...results.map(() => '--:')], ...body]
-    .map((row) => `| ${row.join(' | ')} |`)
-    .join('\n');
+  return markdownTable([title, ...results.map(({ workload }) => workload.name)], body);
 }
+
+export const renderCheck = ({ rows }: CheckResult) =>
+  format(markdownTable(Object.keys(rows[0]), rows.map(Object.values)), { parser: 'markdown' });
 
 /** Markdown, aligned so that it reads well in a terminal too. */
 export function renderTables(results: WorkloadResult[]) {

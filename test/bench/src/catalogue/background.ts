@@ -1,0 +1,2 @@
+export const boardUri = 'bench://board';
+export const callerHeader = 'x-caller';
