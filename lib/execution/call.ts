@@ -32,6 +32,8 @@ export class Call {
   ended = false;
   /** The response waits for this, outside the interceptors, whose time-outs are not meant for a stream. */
   heldUntil?: Promise<void>;
+  /** @internal Frees what holds the response, if the request fails after all. */
+  release?: () => void;
   /** For features and extensions to keep their own things in. */
   readonly locals: Record<symbol, unknown> = {};
   private readonly source?: string;

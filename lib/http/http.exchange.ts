@@ -65,10 +65,12 @@ export class HttpExchange implements Exchange {
 
   end(status: number, body?: string): void {
     this.ended = true;
-    // A reader that has stopped would keep the buffer, and the socket, for ever.
-    if (this.stream && this.stream.writableLength > this.bufferLimit)
-      this.stream.setTimeout(STALLED_MS, () => this.stream?.destroy());
-    if (this.stream) this.stream.end(body && toEvent(body));
+    const { stream } = this;
+    if (stream) {
+      stream.end(body && toEvent(body));
+      // A reader that has stopped would keep the buffer, and the socket, for ever.
+      if (!stream.writableFinished) stream.setTimeout(STALLED_MS, () => stream.destroy());
+    }
     // A guard may have sent its own response.
     else if (!this.driver.raw(this.response).headersSent) this.driver.reply(this.response, status, body);
   }

@@ -49,6 +49,7 @@ export class Dispatcher {
       return result;
     } finally {
       this.inFlight--;
+      call.release?.();
     }
   }
 

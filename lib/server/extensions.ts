@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { BootReport } from '../discovery/boot-report.js';
 import type { Call } from '../execution/call.js';
-
+import { conceal } from '../execution/failures.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extension.decorator.js';
 
@@ -53,8 +53,10 @@ export class Extensions {
     return this.names.has(id);
   }
 
+  /** One that fails must not cut the shutdown short. */
   async drain(): Promise<void> {
-    await Promise.all(this.all.map(async (extension) => extension.onDrain?.()));
+    const outcomes = await Promise.allSettled(this.all.map(async (extension) => extension.onDrain?.()));
+    for (const outcome of outcomes) if (outcome.status === 'rejected') conceal(outcome.reason, undefined);
   }
 
   /** Built once, so a hook that nobody implements costs nothing. The first extension is the outermost. */

@@ -41,6 +41,8 @@ export class Listener {
   async listen(call: Call): Promise<Result> {
     const filter = call.params.notifications;
     if (!isRecord(filter)) throw McpError.invalidParams('"notifications" must be an object.');
+    if (!call.exchange.streams)
+      throw McpError.refusal(406, 'A subscription is a stream. Add text/event-stream to the Accept header.');
     const _meta = { [MetaKey.subscriptionId]: call.id };
     const subscription = this.streams.add(call.exchange, _meta);
     try {
@@ -50,21 +52,29 @@ export class Listener {
       throw error;
     }
     call.heldUntil = subscription.closed;
+    call.release = () => subscription.close();
     return { _meta };
   }
 
   /** Throws unless the caller may read the resource. It is really read, since apps also check ownership in the method. */
   async assertReadable(call: Call, uri: string): Promise<void> {
     const read = call.derive('resources/read', { uri });
-    await this.scope.run(read, () => this.invoker.invoke(read, this.resources.locate(read.params)));
+    const work = this.extensions.wrap('aroundRequest', () =>
+      this.invoker.invoke(read, this.resources.locate(read.params)),
+    );
+    await this.scope.run(read, work);
   }
 
   private async honour(call: Call, filter: JsonObject, subscription: Subscription): Promise<JsonObject> {
     const honoured: JsonObject = {};
     for (const list of LISTS) {
-      if (filter[`${list}ListChanged`] !== true) continue;
+      const key = `${list}ListChanged`;
+      const wanted = filter[key] ?? false;
+      if (typeof wanted !== 'boolean')
+        throw McpError.invalidParams(`"notifications.${key}" must be a boolean.`);
+      if (!wanted) continue;
       subscription.watchList(list);
-      honoured[`${list}ListChanged`] = true;
+      honoured[key] = true;
     }
     const uris = subjectsOf(call, filter, 'resourceSubscriptions');
     if (uris) honoured.resourceSubscriptions = await this.watchReadable(call, uris, subscription);
@@ -80,6 +90,7 @@ export class Listener {
   ): Promise<string[]> {
     const readable: string[] = [];
     for (const uri of uris) {
+      if (!subscription.isOpen) break;
       try {
         await this.assertReadable(call, uri);
       } catch (error) {

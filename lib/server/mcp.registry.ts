@@ -28,14 +28,16 @@ function inputOf(variables: readonly string[]): SchemaSource {
 function providerOf(name: string, handler: RuntimeHandler<never>, decorators: MethodDecorator[]): object {
   class McpRuntimeEntry {}
   const { prototype } = McpRuntimeEntry;
+  // The class is found through `constructor`, which is also a valid name for a tool.
+  const key = name === 'constructor' ? 'constructor_' : name;
   const method = Object.defineProperty((input: never, ctx: ElicitContext) => handler(input, ctx), 'name', {
     value: name,
   });
-  Reflect.defineMetadata('design:paramtypes', [Object, ElicitContext], prototype, name);
+  Reflect.defineMetadata('design:paramtypes', [Object, ElicitContext], prototype, key);
   Object.defineProperty(
     prototype,
-    name,
-    Reflect.decorate(decorators, prototype, name, { value: method, configurable: true }),
+    key,
+    Reflect.decorate(decorators, prototype, key, { value: method, configurable: true }),
   );
   return new McpRuntimeEntry();
 }
@@ -74,7 +76,7 @@ export class McpRegistry {
     );
   }
 
-  addResource<Input = Record<string, string>>(
+  async addResource<Input = Record<string, string>>(
     options: ResourceOptions & RuntimeOptions<Input> & { uri: string },
     handler: RuntimeHandler<Input>,
   ): Promise<void> {

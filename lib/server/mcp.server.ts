@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { ModulesContainer } from '@nestjs/core';
 import { McpConfig } from '../config/mcp.config.js';
 import { optionProblems } from '../config/option-problems.js';
 import { BootReport } from '../discovery/boot-report.js';
@@ -36,8 +37,11 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
     private readonly rounds: Rounds,
     private readonly report: BootReport,
     private readonly servers: McpServers,
+    modules: ModulesContainer,
   ) {
     servers.all.push(this);
+    // Nest destroys modules from the root outwards, and calls have to finish before any provider is destroyed.
+    for (const module of modules.values()) if (module.providers.has(McpServer)) module.distance = -1;
   }
 
   /** The app's own hook may use the registry before Nest has called this one. */

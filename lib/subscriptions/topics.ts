@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DEFAULT_LIMITS } from '../config/limits.js';
+import { conceal } from '../execution/failures.js';
 import { withinDeadline } from '../execution/store-deadline.js';
 import { digest } from '../sealing/digest.js';
 import { McpEventBus } from './mcp.event-bus.js';
@@ -10,6 +11,15 @@ export type ListName = (typeof LISTS)[number];
 export const listTopic = (list: ListName): string => `list:${list}`;
 /** Hashed, since a URI may hold users' data. */
 export const resourceTopic = (uri: string): string => `resource:${digest(uri)}`;
+
+/** One listener's fault is logged, and reaches neither the others nor the publisher. */
+export function isolated(callback: () => void): void {
+  try {
+    callback();
+  } catch (error) {
+    conceal(error, undefined);
+  }
+}
 
 /** Shares one subscription to the event bus among all that wait for a topic in this process. */
 @Injectable()
@@ -38,14 +48,13 @@ export class Topics implements OnModuleInit, OnApplicationShutdown {
     };
   }
 
-  /** Never rejects: the change has happened, and other instances catch up when their bus reconnects. */
+  /** Never rejects: the change has happened, and at least this instance is told. */
   async publish(topic: string): Promise<void> {
-    await withinDeadline(this.bus.publish(topic), DEFAULT_LIMITS.storeTimeoutMs).catch(() =>
-      this.deliver(topic),
-    );
+    const publish = async (): Promise<void> => this.bus.publish(topic);
+    await withinDeadline(publish(), DEFAULT_LIMITS.storeTimeoutMs).catch(() => this.deliver(topic));
   }
 
   private deliver(topic: string): void {
-    for (const listener of [...(this.listeners.get(topic) ?? [])]) listener();
+    for (const listener of [...(this.listeners.get(topic) ?? [])]) isolated(listener);
   }
 }

@@ -15,6 +15,7 @@ export interface AppSetup extends ModuleMetadata {
   /** What a `main.ts` would do. */
   configure?(app: INestApplication): unknown;
   port?: number;
+  forceCloseConnections?: boolean;
 }
 
 /** Starts an app on loopback. What it logs is kept in `logs`. */
@@ -23,6 +24,7 @@ export async function startApp({
   mcp = {},
   configure,
   port = 0,
+  forceCloseConnections = true,
   ...metadata
 }: AppSetup) {
   const server = mcp ? [McpModule.forRoot({ name: 'test', version: '1.0.0', ...mcp })] : [];
@@ -35,7 +37,7 @@ export async function startApp({
   const http = adapter === 'express' ? new ExpressAdapter() : new FastifyAdapter();
   const app = await NestFactory.create(AppModule, http, {
     abortOnError: false,
-    forceCloseConnections: true,
+    forceCloseConnections,
     logger: { log: keep, warn: keep, error: keep },
   });
   try {
