@@ -7,8 +7,8 @@ import type {
   RequestStateStore,
   WriteRequest,
 } from '../elicitation/request-state.store.js';
+import { LONG_MS } from './contract-case.js';
 
-const LONG_MS = 60_000;
 const PATIENCE_MS = 4000;
 
 /** One fresh record of a store, with a lease and a time to live that outlast a test unless it says otherwise. */

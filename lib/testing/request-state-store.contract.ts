@@ -1,17 +1,9 @@
 import { deepEqual, equal } from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
 import type { Claim, RecordFields, RequestStateStore } from '../elicitation/request-state.store.js';
+import { type ContractCase, pastShort, SHORT_MS } from './contract-case.js';
 import { RecordProbe } from './record-probe.js';
 
-export interface ContractCase {
-  name: string;
-  run: () => Promise<void>;
-}
-
-const SHORT_MS = 30;
 const mark = { field: 'mark', value: 'first' };
-
-const pastShort = (): Promise<void> => setTimeout(3 * SHORT_MS);
 
 function check(claim: Claim, status: Claim['status'], fields: RecordFields = {}): void {
   deepEqual({ status: claim.status, fields: { ...claim.fields } }, { status, fields });
