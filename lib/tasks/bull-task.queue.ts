@@ -6,16 +6,31 @@ import { type Attend, type TaskJob, TaskQueue } from './task.queue.js';
 type BullMq = typeof import('bullmq');
 
 // A dead worker's job comes back within seconds. It may do so any number of times: the task's record counts the attempts.
-const STALL_SETTINGS = {
-  lockDuration: 6000,
-  stalledInterval: 2000,
+const WORKER_SETTINGS = {
+  lockDuration: 4000,
+  stalledInterval: 1000,
   maxStalledCount: Number.MAX_SAFE_INTEGER,
+  // BullMQ does not clear these two timers when it closes, so they bound how long a process lingers.
+  runRetryDelay: 500,
+  drainDelay: 1,
+};
+
+// BullMQ never recovers from a failure of its first connect or command, so these wait out an outage.
+const CONNECTION_SETTINGS = {
+  lazyConnect: false,
+  enableOfflineQueue: true,
+  maxRetriesPerRequest: null,
+  commandTimeout: undefined,
+  socketTimeout: 10_000,
+  keyPrefix: '',
 };
 
 /** One BullMQ queue for each server. A job holds no data of users, only the key of its task. */
 export class BullTaskQueue extends TaskQueue {
   private readonly queues = new Map<string, Queue<TaskJob>>();
   private readonly workers: Worker<TaskJob>[] = [];
+  private connection?: ConnectionOptions;
+  private closed = false;
 
   private constructor(
     private readonly bullmq: BullMq,
@@ -32,6 +47,7 @@ export class BullTaskQueue extends TaskQueue {
   }
 
   async add(job: TaskJob, delay = 0): Promise<void> {
+    if (this.closed) return;
     const options = { jobId: `${job.key}-${job.turn}`, delay, removeOnComplete: true, removeOnFail: true };
     await this.queueOf(job.server).add('v1', job, options);
   }
@@ -46,38 +62,40 @@ export class BullTaskQueue extends TaskQueue {
         await job.moveToDelayed(Date.now() + again, token);
         throw new DelayedError();
       },
-      { ...this.settings(server), ...STALL_SETTINGS, concurrency },
+      { ...this.settings(server), ...WORKER_SETTINGS, concurrency },
     );
     // The connection reports its own failures.
     this.workers.push(worker.on('error', () => {}));
     return Promise.resolve();
   }
 
+  /** A paused BullMQ worker would still take one job. The jobs that a closed one holds stall, and others look in on their tasks. */
   async pause(): Promise<void> {
-    await Promise.all(this.workers.map((worker) => worker.pause(true)));
+    await Promise.allSettled(this.workers.map((worker) => worker.close(true)));
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([
-      ...this.workers.map((worker) => worker.close(true)),
-      ...[...this.queues.values()].map((queue) => queue.close()),
-    ]);
+    this.closed = true;
+    await Promise.allSettled([this.pause(), ...[...this.queues.values()].map((queue) => queue.close())]);
   }
 
   private queueOf(server: string): Queue<TaskJob> {
     const queue =
       this.queues.get(server) ??
-      new this.bullmq.Queue<TaskJob>('tasks', this.settings(server)).on('error', () => {});
+      new this.bullmq.Queue<TaskJob>('tasks', {
+        ...this.settings(server),
+        streams: { events: { maxLen: 100 } },
+      }).on('error', () => {});
     this.queues.set(server, queue);
     return queue;
   }
 
   /** The braces keep a queue's keys in one slot of a Cluster. */
   private settings(server: string): { connection: ConnectionOptions; prefix: string } {
-    const connection = this.redis.duplicate({
-      maxRetriesPerRequest: null,
-      keyPrefix: '',
-    }) as ConnectionOptions;
-    return { connection, prefix: `${this.redis.keyPrefix}queue:{${digest(server).slice(0, 12)}}` };
+    const { client, keyPrefix } = this.redis;
+    this.connection ??= this.redis.duplicate(CONNECTION_SETTINGS) as ConnectionOptions;
+    // BullMQ refuses a client with a prefix, but apps that share a Redis rely on theirs.
+    const prefix = `${client.options.keyPrefix ?? ''}${keyPrefix}queue:{${digest(server).slice(0, 12)}}`;
+    return { connection: this.connection, prefix };
   }
 }

@@ -7,6 +7,10 @@ import { EXPIRED, HEARTBEAT_MS, isFinished, LEASE_MS, type Patch, type TaskState
 
 const RETRY_MS = 500;
 
+export const stopped = (): ToolError => new ToolError('The task was stopped.');
+
+const renewal = (): Patch => ({ leaseUntil: Date.now() + LEASE_MS, suspected: undefined });
+
 /** A run's sole right to write to its task, kept alive while the task works and ended by cancel, expiry or takeover. */
 export class TaskLease {
   readonly holder = randomUUID();
@@ -23,12 +27,13 @@ export class TaskLease {
 
   async acquire(available: (state: TaskState) => boolean): Promise<TaskState | undefined> {
     const { holder } = this;
-    const state = await this.record.change((current) =>
-      available(current)
-        ? { holder, attempts: current.attempts + 1, leaseUntil: Date.now() + LEASE_MS }
-        : undefined,
+    // A write that timed out may have landed, and giving up would leave the task to a holder that never ran.
+    const state = await this.persist(() =>
+      this.record.change((current) =>
+        available(current) ? { holder, attempts: current.attempts + 1, ...renewal() } : undefined,
+      ),
     );
-    if (state?.holder !== holder) return undefined;
+    if (state?.holder !== holder || this.lost) return undefined;
     this.expiry = setTimeout(() => this.expire(), state.createdAt + state.ttlMs - Date.now()).unref();
     this.observe(state);
     return state;
@@ -44,22 +49,28 @@ export class TaskLease {
     decide: (state: TaskState) => Patch,
     additions?: Record<string, StoredTranscript>,
   ): Promise<TaskState> {
+    const mine = (state: TaskState): Patch | undefined =>
+      state.holder === this.holder ? { ...renewal(), ...decide(state) } : undefined;
     const writing = this.writes.then(async () => {
-      while (!this.lost) {
-        const mine = (state: TaskState): Patch | undefined =>
-          state.holder === this.holder ? { leaseUntil: Date.now() + LEASE_MS, ...decide(state) } : undefined;
-        const outcome = await this.record.change(mine, additions).then(
-          (state) => ({ state }),
-          () => sleep(RETRY_MS),
-        );
-        if (!outcome) continue;
-        this.observe(outcome.state);
-        if (outcome.state?.holder === this.holder) return outcome.state;
-      }
-      throw new ToolError('The task was stopped.');
+      const state = await this.persist(() => this.record.change(mine, additions));
+      this.observe(state);
+      if (state?.holder !== this.holder) throw stopped();
+      return state;
     });
     this.writes = writing.catch(() => {});
     return writing;
+  }
+
+  /** Repeats an operation of the store until it answers or the lease ends. */
+  async persist<T>(operation: () => Promise<T>): Promise<T> {
+    while (!this.lost) {
+      try {
+        return await operation();
+      } catch {
+        await sleep(RETRY_MS);
+      }
+    }
+    throw stopped();
   }
 
   /** Catches up with what others have written. */
@@ -77,9 +88,9 @@ export class TaskLease {
   }
 
   private observe(state: TaskState | undefined): void {
-    if (state?.holder !== this.holder) return this.end();
+    if (state?.holder !== this.holder || this.lost) return this.end();
     clearTimeout(this.heartbeat);
-    if (isFinished(state)) return clearTimeout(this.expiry);
+    if (isFinished(state)) clearTimeout(this.expiry);
     // A waiting task costs the store nothing: its worker is checked on when the answer comes.
     if (state.status === 'working') {
       const due = state.leaseUntil - LEASE_MS + HEARTBEAT_MS - Date.now();

@@ -20,7 +20,7 @@ export interface Backend {
 const STATE = 'state';
 const INPUT = 'input';
 /** Changes to these alone are nobody's news. */
-const BOOKKEEPING = ['holder', 'leaseUntil', 'attempts', 'turn'];
+const BOOKKEEPING = ['holder', 'leaseUntil', 'suspected', 'attempts', 'turn'];
 
 export const taskKey = (server: McpServer, taskId: string): string =>
   digest('task', server.config.info.name, taskId);
@@ -66,8 +66,11 @@ export class TaskRecord {
     return this.latest?.state;
   }
 
-  async readWork(): Promise<{ input: TaskInput; transcript: Transcript }> {
-    const { fields = {} } = (await this.bounded(this.backend.store.read(this.key))) ?? {};
+  /** `persist` repeats the read through an outage. */
+  async readWork(
+    persist: <T>(operation: () => Promise<T>) => Promise<T>,
+  ): Promise<{ input: TaskInput; transcript: Transcript }> {
+    const { fields = {} } = (await persist(() => this.bounded(this.backend.store.read(this.key)))) ?? {};
     const input = this.open<TaskInput>(INPUT, fields);
     const transcript = new Transcript().add(this.open('transcript', fields));
     for (const field of Object.keys(fields))
@@ -98,11 +101,17 @@ export class TaskRecord {
       );
       const fields = this.seal({ ...Object.fromEntries(parts), [STATE]: next });
       const ttlMs = next.createdAt + next.ttlMs - Date.now() + (isFinished(next) ? 0 : this.backend.retainMs);
-      if (!(await this.bounded(this.backend.store.update(this.key, revision, fields, Math.max(ttlMs, 1)))))
-        continue;
+      const updating = this.backend.store.update(this.key, revision, fields, Math.max(ttlMs, 1));
+      // A write that lands after its deadline must still be announced.
+      const followUp = updating.then(
+        (written) =>
+          written && Promise.all([visible && this.announce(), isFinished(next) && this.free(next)]),
+        () => {},
+      );
+      if (!(await this.bounded(updating))) continue;
 
       this.latest = { revision: revision + 1, state: next };
-      await Promise.all([visible && this.announce(), isFinished(next) && this.free(next)]);
+      await followUp;
       return next;
     }
   }

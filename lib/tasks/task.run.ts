@@ -9,20 +9,26 @@ import {
   type Transcript,
 } from '../extension/index.js';
 import type { McpError } from '../index.js';
+import { openSnapshot } from './request-snapshot.js';
 import type { TaskBackend } from './task.backend.js';
 import { TASK_LOCAL, type TaskLocal } from './task.context.js';
-import { TaskLease } from './task.lease.js';
+import { stopped, TaskLease } from './task.lease.js';
 import { TaskQuestions } from './task.questions.js';
 import type { TaskRecord } from './task.record.js';
 import { failure, isFinished, type Patch, type TaskInput, type TaskState } from './task.state.js';
+
+type Step = Parameters<ConversationHost['saveStep']>[1];
 
 const PROGRESS_PAUSE_MS = 100;
 
 /** One attempt at one task, in this process. */
 export class TaskRun {
   readonly lease: TaskLease;
-  /** False while it only waits for an answer. */
-  working = true;
+  private asking = false;
+  private resumable = false;
+  private leaving = false;
+  private heldAtStep = false;
+  private readonly openSteps = new Set<string>();
   private questions?: TaskQuestions;
   private statusMessage?: string;
   private reporting = false;
@@ -32,9 +38,25 @@ export class TaskRun {
     private readonly backend: TaskBackend,
   ) {
     this.lease = new TaskLease(record, (state) => {
-      this.working = state.status === 'working';
+      this.asking = state.status === 'input_required';
+      this.resumable = state.resumable;
       this.questions?.deliver(state);
     });
+  }
+
+  /** False while it only waits, for an answer or to be handed over. */
+  get working(): boolean {
+    return this.openSteps.size > 0 || !(this.asking || this.heldAtStep);
+  }
+
+  /** Whether another instance could carry on from here with nothing in doubt. */
+  get movable(): boolean {
+    return this.resumable && !this.working;
+  }
+
+  /** At shutdown, a resumable task starts no further step: one that was cut off would have an unknown outcome. */
+  windDown(): void {
+    this.leaving = true;
   }
 
   /** Never rejects. */
@@ -42,15 +64,21 @@ export class TaskRun {
     const { lease, record } = this;
     const stopListening = this.backend.topics.on(record.topic, () => lease.refresh());
     try {
-      const { input, transcript } = await record.readWork();
+      const { input, transcript } = await record.readWork((read) => lease.persist(read));
+      if (lease.lost) return;
       transcript.add({ answers: state.answers });
       this.questions = new TaskQuestions(lease, transcript, onSuspend);
       const call = this.callOf(state.taskId, input);
       const host = this.hostOf(input, transcript, this.questions);
       const run = (): Promise<void> =>
         record.server.background.run(call, host, (ending) => this.settle(ending));
-      await (this.backend.options.context?.restore(call.request, input.snapshot.captured, run) ?? run());
+      await (this.backend.options.context?.restore(
+        call.request,
+        openSnapshot(input.snapshot).captured,
+        run,
+      ) ?? run());
     } catch (error) {
+      if (lease.lost && !this.questions) return;
       const patch = failure(conceal(error, undefined, 'The task could not be run.'));
       await lease.write(() => patch).catch(() => {});
     } finally {
@@ -66,7 +94,7 @@ export class TaskRun {
     const state = await record.change(({ holder, resumable, attempts, turn }) => {
       if (holder !== lease.holder) return undefined;
       return resumable
-        ? { holder: undefined, attempts: attempts - 1, turn: turn + 1 }
+        ? { holder: undefined, attempts: attempts - 1, turn: turn + 1, suspected: undefined }
         : failure(
             'The instance that ran this task shut down before it finished. Check what it had done before you start it again.',
           );
@@ -76,7 +104,7 @@ export class TaskRun {
 
   private callOf(taskId: string, { params, meta, snapshot }: TaskInput): Call {
     const exchange: Exchange = {
-      ...syntheticHttp(snapshot.request),
+      ...syntheticHttp(openSnapshot(snapshot).request),
       transport: 'background',
       principal: snapshot.principal,
       streams: false,
@@ -101,13 +129,23 @@ export class TaskRun {
       transcript,
       secure: () => Promise.resolve(),
       awaitAnswer: (key, question) => questions.ask(key, question),
-      saveStep: async (key, step) => {
-        await this.lease.write(() => ({}), {
-          [`step ${key}`]: { steps: [[key, step]] },
-          memos: { memos: [...transcript.memos] },
-        });
-      },
+      saveStep: (key, step) => this.saveStep(key, step, transcript),
     };
+  }
+
+  private async saveStep(key: string, step: Step, { memos }: Transcript): Promise<void> {
+    const starting = step.value === undefined && !step.failure;
+    if (starting && this.leaving && this.resumable) {
+      this.heldAtStep = true;
+      await new Promise<void>((resolve) => this.lease.whenLost(resolve));
+      throw stopped();
+    }
+    this.openSteps.add(key);
+    await this.lease.write(() => ({}), {
+      [`step ${key}`]: { steps: [[key, step]] },
+      memos: { memos: [...memos] },
+    });
+    if (!starting) this.openSteps.delete(key);
   }
 
   /** However often a handler reports, only its latest message is written, and not too often. */

@@ -9,8 +9,8 @@ import {
 } from '../extension/index.js';
 import type { RequestSnapshot } from './request-snapshot.js';
 
-/** A worker that has not been heard of for this long is taken for dead. */
-export const LEASE_MS = 8000;
+/** A worker that has not been heard of for this long is suspected. */
+export const LEASE_MS = 6000;
 export const HEARTBEAT_MS = 2000;
 export const MAX_ATTEMPTS = 3;
 
@@ -40,6 +40,8 @@ export interface TaskState {
   /** The one run that may write. */
   holder?: string;
   leaseUntil: number;
+  /** The lease has run out once, and this is its holder's last chance. */
+  suspected?: boolean;
   /** By their keys on the wire. */
   pending: [string, PendingQuestion & { key: string }][];
   usedKeys: string[];
