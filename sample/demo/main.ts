@@ -3,11 +3,12 @@ import { NestFactory } from '@nestjs/core';
 import { AppModule } from '../app.module.js';
 import { TokensService } from '../auth/tokens.service.js';
 import type { Role } from '../auth/user.js';
+import { backgroundSteps } from './background-steps.js';
 import { questionSteps } from './question-steps.js';
 import { basicSteps } from './steps.js';
 import { Visitor } from './visitor.js';
 
-const steps = { ...basicSteps, ...questionSteps };
+const steps = { ...basicSteps, ...questionSteps, ...backgroundSteps };
 
 async function walkThrough(url: URL, tokens: TokensService): Promise<void> {
   const signIn = async (role: Role): Promise<Visitor> => {

@@ -21,6 +21,7 @@ export const basicSteps: Record<string, Step> = {
     const names = (await support.mcp.listTools()).tools.map(({ name }) => name);
     assert.deepEqual(names.toSorted(), [
       'checkout',
+      'orders_export',
       'orders_place',
       'orders_refund',
       'orders_search',

@@ -70,6 +70,30 @@ export class Visitor {
     return (await this.mcp.complete({ ref, argument: { name: 'id', value } })).completion.values;
   }
 
+  /** A bare request about the tool or task `name`. The client's `callTool` throws on a task in place of a result. */
+  async sendWithTasks<Result>(method: string, name: string, params: object): Promise<Result> {
+    const version = '2026-07-28';
+    const _meta = {
+      'io.modelcontextprotocol/protocolVersion': version,
+      'io.modelcontextprotocol/clientCapabilities': { extensions: { 'io.modelcontextprotocol/tasks': {} } },
+    };
+    const response = await fetch(this.url, {
+      method: 'POST',
+      headers: {
+        ...this.headers,
+        'Content-Type': 'application/json',
+        Accept: 'application/json, text/event-stream',
+        'MCP-Protocol-Version': version,
+        'Mcp-Method': method,
+        'Mcp-Name': name,
+      },
+      body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } }),
+    });
+    const { result, error } = (await response.json()) as { result: Result; error?: { message: string } };
+    if (error) throw new Error(error.message);
+    return result;
+  }
+
   rest(path: string, init?: RequestInit): Promise<Response> {
     return fetch(new URL(path, this.url), { ...init, headers: this.headers });
   }

@@ -6,17 +6,27 @@ import type { OrderDto, OrderItemDto, RefundDto, SearchOrdersDto } from './order
 const COLUMNS =
   'id, customer_id AS "customerId", status, items, total_cents AS "totalCents", refunded_cents AS "refundedCents"';
 
+// Every read has this condition: customers see their own orders, and support sees all.
+const VISIBLE = '($1 OR customer_id = $2)';
+const viewer = (user: User): unknown[] => [user.role === 'support', user.id];
+
 @Injectable()
 export class OrdersRepository {
   constructor(private readonly database: Database) {}
 
-  /** Every read goes through here: customers see their own orders, and support sees all. */
   findVisibleTo(user: User, filter: SearchOrdersDto & { idPrefix?: string }): Promise<OrderDto[]> {
     return this.database.query(
       `SELECT ${COLUMNS} FROM orders
-       WHERE ($1 OR customer_id = $2) AND status = coalesce($3, status) AND starts_with(id::text, lower($4))
+       WHERE ${VISIBLE} AND status = coalesce($3, status) AND starts_with(id::text, lower($4))
        ORDER BY placed_at DESC, id LIMIT $5`,
-      [user.role === 'support', user.id, filter.status ?? null, filter.idPrefix ?? '', filter.limit],
+      [...viewer(user), filter.status ?? null, filter.idPrefix ?? '', filter.limit],
+    );
+  }
+
+  pageVisibleTo(user: User, afterId: string | undefined, limit: number): Promise<OrderDto[]> {
+    return this.database.query(
+      `SELECT ${COLUMNS} FROM orders WHERE ${VISIBLE} AND ($3::uuid IS NULL OR id > $3) ORDER BY id LIMIT $4`,
+      [...viewer(user), afterId ?? null, limit],
     );
   }
 

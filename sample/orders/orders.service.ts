@@ -1,5 +1,5 @@
 import { ConflictException, Injectable, NotFoundException, ParseUUIDPipe } from '@nestjs/common';
-import { Arg, Complete, McpContext, Prompt, Resource, Tool } from 'nest-mcp-kit';
+import { Arg, Complete, McpContext, McpNotifier, Prompt, Resource, Tool } from 'nest-mcp-kit';
 import { CurrentUser } from '../auth/current-user.decorator.js';
 import { Roles } from '../auth/roles.decorator.js';
 import type { User } from '../auth/user.js';
@@ -14,6 +14,7 @@ export class OrdersService {
   constructor(
     private readonly orders: OrdersRepository,
     private readonly products: ProductsService,
+    private readonly notifier: McpNotifier,
   ) {}
 
   @Tool({ description: 'List orders, newest first', output: [OrderDto], annotations: { readOnlyHint: true } })
@@ -37,7 +38,7 @@ export class OrdersService {
   @Tool({ description: 'Mark an order as shipped', output: OrderDto })
   async ship(@Arg('id', ParseUUIDPipe) id: string, @CurrentUser() user: User): Promise<OrderDto> {
     const shipped = await this.orders.markShipped(id);
-    if (shipped) return shipped;
+    if (shipped) return this.announce(shipped);
     const { status } = await this.findOne(id, user);
     throw new ConflictException(`Order ${id} is already ${status}.`);
   }
@@ -51,7 +52,7 @@ export class OrdersService {
   })
   async refund(request: RefundDto, @CurrentUser() user: User): Promise<OrderDto> {
     const refunded = await this.orders.addRefund(request);
-    if (refunded) return refunded;
+    if (refunded) return this.announce(refunded);
     const { totalCents, refundedCents } = await this.findOne(request.orderId, user);
     throw new ConflictException(`Only ${dollars(totalCents - refundedCents)} is left to refund.`);
   }
@@ -68,5 +69,11 @@ export class OrdersService {
     if (/[^\da-f-]/i.test(idPrefix)) return [];
     const orders = await this.orders.findVisibleTo(context.user as User, { idPrefix, limit: 20 });
     return orders.map(({ id }) => id);
+  }
+
+  /** Tells the order's subscribers on every instance, whether the change came over MCP or REST. */
+  private async announce(order: OrderDto): Promise<OrderDto> {
+    await this.notifier.resourceUpdated(`orders://${order.id}`);
+    return order;
   }
 }
