@@ -13,6 +13,14 @@ function classesNamed(name: string): Type[] {
   return [...new Set(tables().flatMap((table) => [...table.keys()].filter((type) => type.name === name)))];
 }
 
+export function hasTransformRules(value: object): boolean {
+  const link = Reflect.getPrototypeOf(value);
+  return (
+    link !== null &&
+    (tables().some((table) => table.has(link.constructor as Type)) || hasTransformRules(link))
+  );
+}
+
 /** A lost method fails loudly when it is called. These would give another value without a word. */
 function shapesValue(prototype: object): boolean {
   return Object.entries(Object.getOwnPropertyDescriptors(prototype)).some(

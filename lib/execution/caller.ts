@@ -1,35 +1,61 @@
 import { digest } from '../sealing/digest.js';
-import { ownerOf } from '../sealing/owner.js';
+import { personOf } from '../sealing/owner.js';
+import { claimedTenant, resolvedTenant } from '../sealing/tenant.js';
 import type { Call } from './call.js';
 import type { Handler } from './handler.js';
 
 /** Enough to know a caller again on a request that passes other guards, such as a poll or an answer. It holds hashes only. */
 export interface Caller {
+  /** What quotas count by. A client cannot get another by changing a tenant header. */
   owner: string;
+  person: string;
   /** Whether a guard or middleware had named them. */
   named: boolean;
-  credential?: string;
+  credential: string;
+  claimedTenant: string;
+  resolvedTenant?: string;
 }
 
 export function callerOf(call: Call): Caller {
   const { request, server } = call;
-  const credential = request.headers.authorization ?? request.headers['x-api-key'];
+  const person = digest('person', personOf(request, server));
+  const tenant = resolvedTenant(request);
   return {
-    owner: ownerOf(request, server),
+    owner: digest('owner', person, tenant),
+    person,
     named: Boolean(request.user ?? call.principal),
-    credential: credential && digest('credential', credential),
+    credential: digest('credential', request.headers.authorization, request.headers['x-api-key']),
+    claimedTenant: digest('tenant', claimedTenant(request)),
+    resolvedTenant: tenant && digest('tenant', tenant),
   };
 }
 
-/** `handler` is the one that served the known caller: its own guards may be what names them. */
+function matches(known: Caller, current: Caller): boolean {
+  return (
+    // A public method names nobody, and then the credential is all that both requests have.
+    (known.named ? known.person === current.person : known.credential === current.credential) &&
+    known.claimedTenant === current.claimedTenant &&
+    (known.resolvedTenant === undefined || known.resolvedTenant === current.resolvedTenant)
+  );
+}
+
+/** `handler` is the one that served the known caller: its guards may be what names them. */
 export async function isSameCaller(known: Caller, call: Call, handler?: Handler): Promise<boolean> {
-  const current = callerOf(call);
-  if (current.owner === known.owner) return true;
-  if (known.named && current.named) return false;
-  // A public method names nobody, and then the credential is all that both requests have.
-  if (known.credential === current.credential && (known.credential !== undefined || !known.named))
-    return true;
-  if (!handler || !known.named) return false;
-  await handler.pipeline.authorize(call, handler.ownGuards).catch(() => {});
-  return ownerOf(call.request, call.server) === known.owner;
+  if (matches(known, callerOf(call))) return true;
+  if (!handler) return false;
+  const { request } = call;
+  const before = ['user', 'tenant', 'tenantId'].map((key) => [key, Reflect.get(request, key) as unknown]);
+  try {
+    // One at a time: a later guard may judge arguments, which this request lacks.
+    for (const guard of handler.pipeline.guards) {
+      await handler.pipeline.authorize(call, [guard]);
+      if (matches(known, callerOf(call))) return true;
+    }
+    return false;
+  } catch {
+    // Whoever a guard named before it refused does not count.
+    return false;
+  } finally {
+    Object.assign(request, Object.fromEntries(before));
+  }
 }

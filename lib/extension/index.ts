@@ -5,6 +5,8 @@ export { takeAnswers } from '../elicitation/answer-intake.js';
 export type { ConversationHost, PendingQuestion } from '../elicitation/conversation-host.interface.js';
 export { Conversation } from '../elicitation/conversation.js';
 export { type Answer, type Step, type StoredTranscript, Transcript } from '../elicitation/transcript.js';
+export { hasTransformRules } from '../elicitation/decorated-classes.js';
+export { decodeValue, encodeValue } from '../elicitation/value-codec.js';
 export { Call } from '../execution/call.js';
 export { type Caller, callerOf, isSameCaller } from '../execution/caller.js';
 export type { Entry } from '../execution/entry.interface.js';
@@ -18,6 +20,7 @@ export { isRecord, quote } from '../protocol/json.js';
 export { ErrorCode } from '../protocol/protocol.constants.js';
 export type { JsonObject, RequestMeta, Result } from '../protocol/protocol.types.js';
 export { digest } from '../sealing/digest.js';
+export { TENANT_HEADER } from '../sealing/tenant.js';
 
 export { RequiresExtension } from '../server/requirements.js';
 export { subjectsOf } from '../server/listener.js';

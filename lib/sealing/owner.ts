@@ -3,6 +3,7 @@ import type { McpConfig } from '../config/mcp.config.js';
 import { defaultPrincipal, idText } from '../config/principal.js';
 import { isRecord } from '../protocol/json.js';
 import { digest } from './digest.js';
+import { claimedTenant, resolvedTenant } from './tenant.js';
 
 const REALM_KEYS = ['iss', 'tenant', 'tenantId', 'tenant_id', 'tid', 'orgId', 'org_id', 'organizationId'];
 const VOLATILE_CLAIMS = ['iat', 'exp', 'nbf', 'jti'];
@@ -23,8 +24,12 @@ function identityOf(request: HostRequest): unknown {
   return id ?? [headers.authorization, headers['x-api-key']];
 }
 
-/** Who may continue a chain, read a task or use a session. It is a hash, so it may be stored. */
-export function ownerOf(request: HostRequest, { options: { principal } }: McpConfig): string {
+export function personOf(request: HostRequest, { options: { principal } }: McpConfig): unknown {
   // Callers that the option fails to name must not become one caller.
-  return digest('owner', idText(principal?.(request)) ?? [identityOf(request)]);
+  return idText(principal?.(request)) ?? [identityOf(request)];
+}
+
+/** Who may continue a chain, read a task or use a session. It is a hash, so it may be stored. */
+export function ownerOf(request: HostRequest, config: McpConfig): string {
+  return digest('owner', personOf(request, config), claimedTenant(request), resolvedTenant(request));
 }

@@ -6,6 +6,7 @@ import { Rounds } from '../elicitation/rounds.js';
 import { CallScope } from '../execution/call-scope.js';
 import type { Call } from '../execution/call.js';
 import { toMcpError } from '../execution/failures.js';
+import { mirrorArguments } from '../execution/mirror-arguments.js';
 import type { McpError } from '../protocol/mcp.error.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { ToolsFeature } from '../tools/tools.feature.js';
@@ -48,6 +49,7 @@ export class BackgroundRunner {
     const { entry, args } = this.tools.locate(call.params);
     call.entry = entry;
     call.request.body = call.args = args;
+    mirrorArguments(call);
     const ending = await execute(call).then(
       (result) => ({ result }),
       (error: unknown) => ({ error }),

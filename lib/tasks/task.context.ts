@@ -21,7 +21,10 @@ export class TaskContext extends ElicitContext {
    * with its answers and steps, and passes this line. Where there will be no task, it does nothing.
    */
   start(): Promise<void> {
-    return new Promise((resolve) => resolve(this.local?.handOff?.()));
+    const started = new Promise<void>((resolve) => resolve(this.local?.handOff?.()));
+    // As with the other helpers, a missing `await` must not end the process.
+    started.catch(() => {});
+    return started;
   }
 
   private get local(): TaskLocal | undefined {

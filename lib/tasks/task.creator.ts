@@ -1,39 +1,55 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import {
   type Call,
+  type Caller,
   type ConversationHost,
   type JsonObject,
   McpServers,
-  callerOf,
   type Result,
 } from '../extension/index.js';
 import { McpError } from '../index.js';
+import { LocalTaskQueue } from './local-task.queue.js';
 import { takeSnapshot } from './request-snapshot.js';
 import { TaskBackend } from './task.backend.js';
 import type { TaskOptions } from './task.decorator.js';
 import { taskKey } from './task.record.js';
-import { LEASE_MS, type TaskState, toWire } from './task.state.js';
+import { isFinished, LEASE_MS, type TaskState, toWire } from './task.state.js';
+import { optionProblems } from './tasks.options.js';
+
+/** A call as the guards left it, before pipes, interceptors or a deferred handler could change it. */
+export interface TaskOrder {
+  args: JsonObject;
+  caller: Caller;
+  options: TaskOptions;
+}
 
 const TRACE_KEYS = ['traceparent', 'tracestate'];
 
 /** Turns a call into a stored, queued task. */
 @Injectable()
-export class TaskCreator {
+export class TaskCreator implements OnModuleInit {
   constructor(
     private readonly backend: TaskBackend,
     private readonly servers: McpServers,
   ) {}
 
-  async create(call: Call, args: JsonObject, options: TaskOptions, chain: ConversationHost): Promise<Result> {
+  onModuleInit(): void {
+    const { options, queue } = this.backend;
+    const problems = [...optionProblems(options, queue instanceof LocalTaskQueue)];
+    if (problems.length > 0)
+      throw new Error(problems.map((problem) => `McpTasksModule: ${problem}`).join('\n'));
+  }
+
+  async create(call: Call, order: TaskOrder, chain: ConversationHost): Promise<Result> {
     const server = this.servers.get(call.server.info.name);
     const { maxLiveTasks = 1000, context } = this.backend.options;
     // Derived from the chain, so that a repeated round cannot make a second task.
-    const state = this.initialState(server.sealer.sign(`task ${chain.id}`), call, options);
+    const state = this.initialState(server.sealer.sign(`task ${chain.id}`), call, order);
     const record = this.backend.record(server, taskKey(server, state.taskId));
     const trace = Object.entries(call.params._meta ?? {}).filter(([key]) => TRACE_KEYS.includes(key));
     const input = {
       chain: chain.id,
-      params: { name: state.tool, arguments: args, _meta: Object.fromEntries(trace) },
+      params: { name: state.tool, arguments: order.args, _meta: Object.fromEntries(trace) },
       meta: { ...call.meta, logLevel: undefined },
       snapshot: await takeSnapshot(call, context),
     };
@@ -49,7 +65,8 @@ export class TaskCreator {
       throw error;
     });
     const current = created ? state : ((await record.read()) ?? state);
-    await record.enqueue(current);
+    // A repeated round has just reserved a place, which a finished task would never give back.
+    await (isFinished(current) ? record.free(current) : record.enqueue(current));
     return {
       ...toWire(current),
       resultType: 'task',
@@ -62,13 +79,13 @@ export class TaskCreator {
   private initialState(
     taskId: string,
     call: Call,
-    { resumable = false, ttlMs = 3_600_000, pollIntervalMs = 1000 }: TaskOptions,
+    { caller, options: { resumable = false, ttlMs = 3_600_000, pollIntervalMs = 1000 } }: TaskOrder,
   ): TaskState {
     const now = Date.now();
     return {
       taskId,
       tool: call.params.name as string,
-      caller: callerOf(call),
+      caller,
       resumable,
       status: 'working',
       createdAt: now,

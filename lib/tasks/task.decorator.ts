@@ -21,6 +21,16 @@ const TASK = 'nest-mcp-kit:task';
 export const taskOptionsOf = (method: object): TaskOptions | undefined =>
   Reflect.getMetadata(TASK, method) as TaskOptions | undefined;
 
+const MAX_MS = 2 ** 31 - 1;
+
+export function assertValidTask(options: TaskOptions): void {
+  for (const name of ['ttlMs', 'pollIntervalMs'] as const) {
+    const value = options[name] ?? 1;
+    if (!Number.isInteger(value) || value < 1 || value > MAX_MS)
+      throw new Error(`@Task's ${name} is not valid. Give whole milliseconds, up to 24 days.`);
+  }
+}
+
 /** Runs a `@Tool` in the background. The client gets an id at once, and polls for the result. */
 export function Task(options: TaskOptions = {}): MethodDecorator {
   return applyDecorators(

@@ -1,8 +1,10 @@
 import {
   type Call,
+  callerOf,
   Conversation,
   type Entry,
   type JsonObject,
+  quote,
   type Result,
   subjectsOf,
   type Subscription,
@@ -12,13 +14,18 @@ import { Arg, McpContext, McpExtension, type McpExtensionHooks, McpMethod } from
 import { assertFollowsTasks, followsTasks, TaskAccess } from './task.access.js';
 import { TASK_LOCAL, type TaskLocal } from './task.context.js';
 import { TaskCreator } from './task.creator.js';
-import { taskOptionsOf, TASKS } from './task.decorator.js';
+import { assertValidTask, taskOptionsOf, TASKS } from './task.decorator.js';
 import type { TaskRecord } from './task.record.js';
 import { HEARTBEAT_MS, LEASE_MS, type Patch, type TaskState, toWire } from './task.state.js';
 import { TaskWorker } from './task.worker.js';
 
 const BY_ID = { nameParam: 'taskId', ignoreUnknownParams: true };
-const MAX_TTL_MS = 2 ** 31 - 1;
+/** Kept from interceptors, which have had their turn at the result in the worker and must not reshape the protocol. */
+const REPLY = Symbol('reply');
+
+/** Runs with the async-local stores that the guards entered. */
+const afterGuards = <T>({ guardScope }: Call, work: () => T): T =>
+  guardScope ? guardScope.runInAsyncScope(work) : work();
 
 function withAnswers(state: TaskState, responses: JsonObject): Patch | undefined {
   const taken = new Map(
@@ -49,8 +56,9 @@ export class TasksExtension implements McpExtensionHooks {
   ) {}
 
   @McpMethod('tasks/get', BY_ID)
-  async get(@Arg('taskId') taskId: string, { call }: McpContext): Promise<Result> {
-    return toWire((await this.access.get(call as Call, taskId)).state);
+  async get(@Arg('taskId') taskId: string, { call }: McpContext): Promise<void> {
+    const { state } = await this.access.get(call as Call, taskId);
+    (call as Call).locals[REPLY] = toWire(state);
   }
 
   @McpMethod('tasks/update', BY_ID)
@@ -80,11 +88,14 @@ export class TasksExtension implements McpExtensionHooks {
     const options = taskOptionsOf(declaration.method);
     if (!options) return;
     if (declaration.kind !== 'Tool') throw new Error('only a tool can be a task. Remove @Task.');
-    for (const name of ['ttlMs', 'pollIntervalMs'] as const) {
-      const value = options[name] ?? 1;
-      if (!Number.isInteger(value) || value < 1 || value > MAX_TTL_MS)
-        throw new Error(`@Task's ${name} is not valid. Give whole milliseconds, up to 24 days.`);
-    }
+    assertValidTask(options);
+  }
+
+  async aroundRequest(call: Call, next: () => Promise<Result>): Promise<Result> {
+    const result = await next();
+    // A recorded response may be replayed to a request that no longer declares the extension.
+    if (result.resultType === 'task') assertFollowsTasks(call);
+    return (call.locals[REPLY] as Result | undefined) ?? result;
   }
 
   async aroundToolCall(call: Call, next: () => Promise<Result>): Promise<Result> {
@@ -93,17 +104,21 @@ export class TasksExtension implements McpExtensionHooks {
     if (options?.required) assertFollowsTasks(call);
     if (!options || !followsTasks(call)) return next();
 
-    const args = structuredClone(call.request.body) as JsonObject;
-    const conversation = Conversation.of(call) as Conversation;
-    const handOff = (): never =>
-      conversation.latch.stop({
-        conclude: () => this.creator.create(call, args, options, conversation.host),
-      });
+    const order = { args: structuredClone(call.request.body) as JsonObject, caller: callerOf(call), options };
+    const { latch, host, tools } = Conversation.of(call) as Conversation;
+    const handOff = (): never => {
+      const step = tools.stepScope.keyWithin(call);
+      if (step !== undefined)
+        throw new Error(
+          `start() was called inside ${quote(step)}, which a replay skips. Call it before or after.`,
+        );
+      return latch.stop({ conclude: () => afterGuards(call, () => this.creator.create(call, order, host)) });
+    };
     if (options.deferred) {
       call.locals[TASK_LOCAL] = { handOff } satisfies TaskLocal;
       return next();
     }
-    await handler.admit(call);
+    await afterGuards(call, () => handler.admit(call));
     return handOff();
   }
 

@@ -3,7 +3,7 @@ import type { HostRequest } from '../extension/index.js';
 
 /** Carries what the app knows about a request into the worker. */
 export interface TaskContextHook<Captured = unknown> {
-  /** Gives JSON to store with the task. Leave credentials out. */
+  /** Gives data to store with the task. What looks like a credential is left out. */
   capture(request: HostRequest): Captured | Promise<Captured>;
   /** Puts it back on the worker's request, or in an async-local store, and calls `run`. */
   restore(request: HostRequest, captured: Captured, run: () => Promise<void>): Promise<void>;
@@ -19,6 +19,20 @@ export interface McpTasksOptions {
   /** How long a finished task stays readable, at least. Default: 15 minutes. */
   retainMs?: number;
   context?: TaskContextHook;
+}
+
+export function* optionProblems(options: McpTasksOptions, inProcess: boolean): Iterable<string> {
+  for (const name of ['concurrency', 'maxLiveTasks', 'retainMs'] as const) {
+    const value = options[name] ?? 1;
+    if (!Number.isSafeInteger(value) || value < 1)
+      yield `"${name}" is not valid. Give a whole number above 0.`;
+  }
+  const { worker = true, context } = options;
+  if (typeof worker !== 'boolean') yield '"worker" is not valid. Give true or false.';
+  if (!worker && inProcess)
+    yield '"worker" is false, so nothing would run the tasks. Import McpRedisModule, or remove the option.';
+  if (context && (typeof context.capture !== 'function' || typeof context.restore !== 'function'))
+    yield '"context" is not complete. Give it both capture() and restore().';
 }
 
 export const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN: TASKS_OPTIONS } =

@@ -1,0 +1,69 @@
+import { types } from 'node:util';
+import { hasTransformRules, type HostRequest } from '../extension/index.js';
+
+const CREDENTIAL_NAME =
+  /token(?!_?(count|limit|version|type))|secret(?!ar)|passw|authorization|(api|access|private).?key|credential|cookie|jwt|bearer|signature|session.?(id|key)/i;
+// Other cookies often hold the id of the user or tenant, which must stay.
+const SESSION_COOKIE = /^[^=]*(token|sess|sid|auth|jwt)[^=]*=/i;
+const JWT = /\beyJ[\w-]+\.[\w-]+\./;
+/** A shorter one could be part of an innocent value. */
+const MIN_CREDENTIAL_LENGTH = 16;
+const MAX_OBJECTS = 10_000;
+
+function credentialsIn(name: string, value: string): string[] {
+  if (name !== 'cookie') return CREDENTIAL_NAME.test(name) ? value.split(/[\s=]+/) : [];
+  const cookies = value.split(';').filter((cookie) => SESSION_COOKIE.test(cookie));
+  return cookies.map((cookie) => cookie.replace(SESSION_COOKIE, ''));
+}
+
+/** The getters of its classes, which a plain copy would lose without a word. */
+function gettersOf(value: object): string[] {
+  const prototype = Reflect.getPrototypeOf(value);
+  if (!prototype || !Reflect.getPrototypeOf(prototype)) return [];
+  const members = Object.entries(Object.getOwnPropertyDescriptors(prototype));
+  return [...members.flatMap(([name, member]) => ('get' in member ? name : [])), ...gettersOf(prototype)];
+}
+
+/** Copies what an app knows about a request, less what is named like a credential or holds one of the request's. */
+export class CredentialFilter {
+  private readonly credentials: string[];
+  private objects = 0;
+
+  constructor({ headers }: HostRequest) {
+    this.credentials = Object.entries(headers)
+      .flatMap(([name, values]) => [values ?? []].flat().flatMap((value) => credentialsIn(name, value)))
+      .filter(({ length }) => length >= MIN_CREDENTIAL_LENGTH);
+  }
+
+  isCredential(text: string): boolean {
+    return JWT.test(text) || this.credentials.some((credential) => text.includes(credential));
+  }
+
+  copy(value: unknown, parents: readonly unknown[] = []): unknown {
+    if (typeof value === 'string') return this.isCredential(value) ? undefined : value;
+    if (typeof value === 'function' || typeof value === 'symbol' || parents.includes(value)) return undefined;
+    if (typeof value !== 'object' || !value || types.isDate(value) || types.isUint8Array(value)) return value;
+    if (++this.objects > MAX_OBJECTS)
+      throw new Error(
+        "The request's user, tenant or context is too large to store with a task. Keep ids in it.",
+      );
+    const inner = (item: unknown): unknown => this.copy(item, [...parents, value]);
+    const fields = <Key>(entries: [Key, unknown][]): [Key, unknown][] =>
+      entries
+        .filter(([key, item]) => !(CREDENTIAL_NAME.test(String(key)) && /string|object/.test(typeof item)))
+        .map(([key, item]) => [key, inner(item)]);
+
+    if (Array.isArray(value)) return value.map(inner);
+    if (types.isSet(value)) return new Set([...value].map(inner));
+    if (types.isMap(value)) return new Map(fields([...value]));
+    if (hasTransformRules(value))
+      return Object.setPrototypeOf(
+        Object.fromEntries(fields(Object.entries(value))),
+        Reflect.getPrototypeOf(value),
+      );
+    const { toJSON } = value as { toJSON?: unknown };
+    if (typeof toJSON === 'function') return inner(toJSON.call(value));
+    const keys = [...Object.keys(value), ...gettersOf(value)];
+    return Object.fromEntries(fields(keys.map((key) => [key, Reflect.get(value, key)])));
+  }
+}
