@@ -93,7 +93,7 @@ export class TaskLease {
     if (isFinished(state)) clearTimeout(this.expiry);
     // A waiting task costs the store nothing: its worker is checked on when the answer comes.
     if (state.status === 'working') {
-      const due = state.leaseUntil - LEASE_MS + HEARTBEAT_MS - Date.now();
+      const due = state.suspected ? 0 : state.leaseUntil - LEASE_MS + HEARTBEAT_MS - Date.now();
       this.heartbeat = setTimeout(
         () => void this.write(() => ({})).catch(() => {}),
         Math.min(due, HEARTBEAT_MS),
