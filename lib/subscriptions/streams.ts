@@ -26,14 +26,21 @@ export class Streams {
     const subscription = new Subscription(exchange, this.topics, meta);
     this.open.add(subscription);
     this.timer ??= setInterval(() => this.tend(), keepAliveMs).unref();
-    subscription.onClose(() => this.open.delete(subscription));
+    subscription.onClose(() => this.remove(subscription));
     return subscription;
   }
 
   closeAll(): void {
     this.closing = true;
-    clearInterval(this.timer);
     for (const subscription of this.open) subscription.close();
+  }
+
+  private remove(subscription: Subscription): void {
+    this.open.delete(subscription);
+    if (this.open.size > 0) return;
+    // The timer holds the async context, and so the request, of the stream that started it.
+    clearInterval(this.timer);
+    this.timer = undefined;
   }
 
   /** Guards ran when a stream opened, so it may not stay open for ever. */
