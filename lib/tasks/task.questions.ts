@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { PendingQuestion, Transcript } from '../extension/index.js';
-import { ToolError } from '../index.js';
-import type { TaskLease } from './task.lease.js';
+import { stopped, type TaskLease } from './task.lease.js';
 import type { Patch, TaskState } from './task.state.js';
 
 /** A task may use a key only once on the wire, so a question that is asked again gets a number. */
@@ -38,7 +37,7 @@ export class TaskQuestions {
     private readonly onSuspend: () => void,
   ) {
     lease.whenLost(() => {
-      for (const waiter of this.waiting.values()) waiter.reject(new ToolError('The task was stopped.'));
+      for (const waiter of this.waiting.values()) waiter.reject(stopped());
     });
   }
 
@@ -55,7 +54,7 @@ export class TaskQuestions {
     };
     await this.batch.posted;
     this.onSuspend();
-    if (this.lease.lost) throw new ToolError('The task was stopped.');
+    if (this.lease.lost) throw stopped();
     await new Promise<void>((resolve, reject) => {
       this.waiting.set(key, { resolve, reject });
       this.lease.refresh();

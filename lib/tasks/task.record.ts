@@ -104,7 +104,7 @@ export class TaskRecord {
       const updating = this.backend.store.update(this.key, revision, fields, Math.max(ttlMs, 1));
       // A write that lands after its deadline must still be announced.
       const followUp = updating.then(
-        (written) =>
+        async (written) =>
           written && Promise.all([visible && this.announce(), isFinished(next) && this.free(next)]),
         () => {},
       );
