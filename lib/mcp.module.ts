@@ -15,6 +15,14 @@ import { McpController } from './http/mcp.controller.js';
 import { OriginGuard } from './http/origin.guard.js';
 import { ParamHeadersGuard } from './http/param-headers.guard.js';
 import { RoutingHeadersGuard } from './http/routing-headers.guard.js';
+import { EraRouter } from './legacy/era.router.js';
+import { LegacyResponder } from './legacy/legacy.responder.js';
+import { Mailboxes } from './legacy/mailboxes.js';
+import { Preferences } from './legacy/preferences.js';
+import { Relay } from './legacy/relay.js';
+import { RoundDriver } from './legacy/round.driver.js';
+import { Sessions } from './legacy/session.js';
+import { SessionMethods } from './legacy/session.methods.js';
 import { McpCoreModule } from './mcp-core.module.js';
 import { PromptsFeature } from './prompts/prompts.feature.js';
 import { ResourcesFeature } from './resources/resources.feature.js';
@@ -65,11 +73,21 @@ const server = [
   Responder,
   McpServer,
 ];
+const legacy = [
+  Sessions,
+  Mailboxes,
+  Preferences,
+  Relay,
+  RoundDriver,
+  SessionMethods,
+  LegacyResponder,
+  EraRouter,
+];
 const http = [OriginGuard, RoutingHeadersGuard, ParamHeadersGuard, McpController, HttpTransport];
 
 /** One MCP server. Import it with `forRoot` or `forRootAsync`. */
 @Module({
   imports: [McpCoreModule],
-  providers: [McpConfig, schemaCompiler, ...execution, ...features, ...server, ...http],
+  providers: [McpConfig, schemaCompiler, ...execution, ...features, ...server, ...legacy, ...http],
 })
 export class McpModule extends ConfigurableModuleClass {}

@@ -31,6 +31,8 @@ export interface McpLimits {
   subscriptions: number;
   /** How long an HTTP stream stays open before its client has to pass the guards again. */
   streamMs: number;
+  /** Calls of 2025-era clients that one instance holds open while they wait for an answer. */
+  waitingCalls: number;
   /** Time between keep-alives on a stream. */
   keepAliveMs: number;
   /** How long a shutdown waits for calls and tasks to finish. */
@@ -57,6 +59,7 @@ export const DEFAULT_LIMITS: Readonly<McpLimits> = {
   streams: 20_000,
   subscriptions: 100,
   streamMs: 60 * MINUTE,
+  waitingCalls: 2000,
   keepAliveMs: 15_000,
   shutdownMs: 8000,
 };

@@ -32,6 +32,8 @@ export interface McpModuleOptions extends Implementation {
     repair?: boolean;
   };
   limits?: Partial<McpLimits>;
+  /** Serves clients of the 2025 revisions too. Default: true. */
+  legacy?: boolean;
   /** Seals state; at least 32 characters, the same on every instance. Of a list, the first seals and all open. */
   secret?: string | readonly string[];
   /** Names the caller, after the guards have run. Default: the id in `request.user`. */

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
+import { LEGACY_VERSIONS, PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
 import type { CacheHints, Implementation } from '../protocol/protocol.types.js';
 import { DEFAULT_LIMITS, type McpLimits } from './limits.js';
 import type { McpModuleOptions } from './mcp-options.interface.js';
@@ -11,10 +11,11 @@ export class McpConfig {
   readonly info: Implementation;
   readonly limits: McpLimits;
   readonly cache: CacheHints;
-  readonly supportedVersions: readonly string[] = [PROTOCOL_VERSION];
+  readonly supportedVersions: readonly string[];
 
   constructor(@Inject(MCP_OPTIONS) readonly options: McpModuleOptions) {
     const { name, version, title, description, websiteUrl, icons, cache } = options;
+    this.supportedVersions = [PROTOCOL_VERSION, ...(options.legacy === false ? [] : LEGACY_VERSIONS)];
     this.info = { name, version, title, description, websiteUrl, icons };
     const limits = Object.entries<unknown>(options.limits ?? {}).filter(([, value]) => value !== undefined);
     this.limits = { ...DEFAULT_LIMITS, ...Object.fromEntries(limits) };

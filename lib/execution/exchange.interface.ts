@@ -17,6 +17,7 @@ export interface Exchange {
   send(message: string): boolean;
   /** Calls back once the client has cancelled, at once if it already has. */
   onCancel(listener: () => void): void;
+  setHeader?(name: string, value: string): void;
   /** Shows an idle stream to be alive, and opens it if need be. */
   keepAlive?(): void;
   /** Takes progress in place of the client. */

@@ -28,6 +28,13 @@ export function singleton<T>(instance: T): Dependency<T> {
   return { sample: instance, scoped: false, resolve: () => instance };
 }
 
+/** A view of a request for which request-scoped providers are built anew. */
+export function withNewScope<Request extends object>(request: Request): Request {
+  return Object.create(request, {
+    [REQUEST_CONTEXT_ID]: { value: undefined, configurable: true },
+  }) as Request;
+}
+
 function dependenciesOf(wrapper: InstanceWrapper): InstanceWrapper[] {
   const properties = (wrapper.getPropertiesMetadata() ?? []).map((property) => property.wrapper);
   return [...(wrapper.getCtorMetadata() ?? []), ...properties].filter(Boolean);
@@ -168,7 +175,7 @@ export class NestContainer {
 
   private openContext({ request }: Call): ContextId {
     const contextId = ContextIdFactory.getByRequest(request);
-    if (!(REQUEST_CONTEXT_ID in request))
+    if (!Reflect.get(request, REQUEST_CONTEXT_ID))
       Object.defineProperty(request, REQUEST_CONTEXT_ID, { value: contextId });
     this.moduleRef.registerRequestByContextId(Object.assign(request, contextId.payload), contextId);
     return contextId;

@@ -2,11 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
 import { McpConfig } from '../config/mcp.config.js';
 import { toRefusal } from '../execution/failures.js';
+import { EraRouter } from '../legacy/era.router.js';
+import { SESSION_HEADER } from '../legacy/session.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { parseMessage } from '../protocol/message.parser.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { RequestId } from '../protocol/protocol.types.js';
-import { errorReply, Responder } from '../server/responder.js';
+import { errorReply } from '../server/responder.js';
 import { allowOrigin } from './cors.js';
 import type { HttpExchange } from './http.exchange.js';
 import { OriginGuard } from './origin.guard.js';
@@ -20,7 +22,7 @@ const invalid = (status: number, message: string): McpError =>
 export class McpController {
   constructor(
     private readonly config: McpConfig,
-    private readonly responder: Responder,
+    private readonly router: EraRouter,
     private readonly originGuard: OriginGuard,
     private readonly routingGuard: RoutingHeadersGuard,
   ) {}
@@ -36,16 +38,18 @@ export class McpController {
       if (origin !== undefined) allowOrigin(exchange, origin, this.originGuard.lists(origin));
       if (failure) throw failure;
       if (request.method === 'OPTIONS') return exchange.end(204);
+      if (request.method === 'GET' && this.router.servesLegacy && SESSION_HEADER in request.headers) {
+        await this.router.stream(exchange);
+        return exchange.end(200);
+      }
       this.assertJsonPost(exchange);
 
       const message = parseMessage(request.rawBody ?? Buffer.alloc(0), this.config.limits);
-      if (message.kind === 'notification') return exchange.end(202);
-      id = message.id;
+      if (message.kind === 'request' || message.kind === 'malformed') id = message.id;
       if (message.kind === 'malformed') throw message.error;
-      if (message.kind === 'response') throw invalid(400, 'This server takes no JSON-RPC responses.');
       args.push(message);
-      this.routingGuard.canActivate(context);
-      const { status, body } = await this.responder.respond(message, exchange);
+      if (message.kind === 'request') this.routingGuard.canActivate(context);
+      const { status, body } = await this.router.route(message, exchange);
       exchange.end(status, body);
     } catch (error) {
       const { status, body } = errorReply(id, toRefusal(error));

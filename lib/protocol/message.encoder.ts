@@ -13,9 +13,10 @@ export function encodeMembers(object: JsonObject): string {
   return members;
 }
 
-/** `lastMembers` is JSON text that closes the result object; it may not be empty. */
-export function encodeResult(id: RequestId, result: Result, lastMembers: string): string {
-  return `{"result":{${encodeMembers(result)}${lastMembers}},"jsonrpc":"2.0","id":${JSON.stringify(id)}}`;
+/** `lastMembers` is JSON text that closes the result object. */
+export function encodeResult(id: RequestId, result: Result, lastMembers?: string): string {
+  const members = lastMembers ? encodeMembers(result) + lastMembers : encodeMembers(result).slice(0, -1);
+  return `{"result":{${members}},"jsonrpc":"2.0","id":${JSON.stringify(id)}}`;
 }
 
 export function encodeError(id: RequestId | undefined, error: McpError): string {

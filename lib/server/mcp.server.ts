@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { ModulesContainer } from '@nestjs/core';
+import { ModuleRef, ModulesContainer } from '@nestjs/core';
 import { McpConfig } from '../config/mcp.config.js';
 import { optionProblems } from '../config/option-problems.js';
 import { BootReport } from '../discovery/boot-report.js';
@@ -28,6 +28,7 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
     readonly catalog: Catalog,
     readonly sealer: Sealer,
     readonly background: BackgroundRunner,
+    readonly moduleRef: ModuleRef,
     private readonly explorer: McpExplorer,
     private readonly extensions: Extensions,
     private readonly dispatcher: Dispatcher,

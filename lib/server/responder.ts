@@ -13,8 +13,10 @@ import { Dispatcher } from './dispatcher.js';
 /** A response as JSON text, and the status that it has over HTTP. */
 export interface Reply {
   status: number;
-  body: string;
+  body?: string;
 }
+
+export const ACCEPTED: Reply = { status: 202 };
 
 export function errorReply(id: RequestId | undefined, error: McpError): Reply {
   return { status: error.status, body: encodeError(id, error) };

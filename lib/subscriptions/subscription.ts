@@ -8,6 +8,8 @@ import { isolated, type ListName, listTopic, resourceTopic, type Topics } from '
 export class Subscription {
   readonly closed: Promise<void>;
   readonly openedAt = Date.now();
+  /** While another stream of the same client gets the notifications. */
+  muted = false;
   private readonly cleanups = new Set<() => void>();
   /** What happened before the acknowledgement, which has to be sent first. */
   private early?: Set<string> = new Set();
@@ -51,6 +53,7 @@ export class Subscription {
   }
 
   notify(method: string, params?: JsonObject): void {
+    if (this.muted) return;
     const message = encodeNotification(method, { ...params, _meta: this.meta });
     if (!this.early) return this.send(message);
     // A repeat moves to the end, so that the last message is the latest state.

@@ -4,7 +4,7 @@ import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 
-const REVISIONS = ['2026-07-28'];
+const REVISIONS = ['2026-07-28', '2025-11-25'];
 const SUITE = 'node_modules/@modelcontextprotocol/conformance/dist/index.js';
 
 async function runRevision(url, revision) {

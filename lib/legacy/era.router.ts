@@ -1,0 +1,69 @@
+import { Injectable } from '@nestjs/common';
+import { McpConfig } from '../config/mcp.config.js';
+import type { Exchange } from '../execution/exchange.interface.js';
+import { isRecord } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { ErrorCode, LEGACY_VERSIONS, MetaKey, PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
+import type { RpcMessage, RpcRequest } from '../protocol/protocol.types.js';
+import { declaredVersion } from '../protocol/request-meta.js';
+import { ACCEPTED, type Reply, Responder } from '../server/responder.js';
+import { LegacyResponder } from './legacy.responder.js';
+
+const OLDEST = LEGACY_VERSIONS.at(-1) as string;
+
+const headerVersion = ({ request }: Exchange): string | undefined =>
+  request.headers['mcp-protocol-version'] as string | undefined;
+
+/** A request that is current in any way is judged as one, so that it cannot slip past that revision's checks. */
+function looksCurrent({ method, params }: RpcRequest): boolean {
+  return (
+    declaredVersion(params) !== undefined ||
+    method === 'server/discover' ||
+    (isRecord(params._meta) && MetaKey.clientCapabilities in params._meta)
+  );
+}
+
+/** The one door for every transport: sends each message to the responder of its era. Throws `McpError`. */
+@Injectable()
+export class EraRouter {
+  constructor(
+    private readonly config: McpConfig,
+    private readonly current: Responder,
+    private readonly legacy: LegacyResponder,
+  ) {}
+
+  get servesLegacy(): boolean {
+    return this.config.supportedVersions.length > 1;
+  }
+
+  route(message: RpcMessage, exchange: Exchange): Reply | Promise<Reply> {
+    const version = headerVersion(exchange);
+    if (message.kind !== 'request') {
+      if (this.servesLegacy && version !== PROTOCOL_VERSION) return this.legacy.accept(message, exchange);
+      if (message.kind === 'notification') return ACCEPTED;
+      throw new McpError(
+        ErrorCode.invalidRequest,
+        `MCP ${PROTOCOL_VERSION} has no JSON-RPC responses from the client.`,
+      );
+    }
+    if (looksCurrent(message)) return this.current.respond(message, exchange);
+    if (message.method !== 'initialize') {
+      if (version === PROTOCOL_VERSION) return this.current.respond(message, exchange);
+      this.assertServed(version ?? OLDEST);
+    } else if (!this.servesLegacy) {
+      const { protocolVersion } = message.params;
+      throw this.current.unsupportedVersion(typeof protocolVersion === 'string' ? protocolVersion : OLDEST);
+    }
+    return this.legacy.respond(message, exchange);
+  }
+
+  /** A 2025-era session's stream of notifications. */
+  stream(exchange: Exchange): Promise<void> {
+    this.assertServed(headerVersion(exchange) ?? OLDEST);
+    return this.legacy.stream(exchange);
+  }
+
+  private assertServed(version: string): void {
+    if (!this.config.supportedVersions.includes(version)) throw this.current.unsupportedVersion(version);
+  }
+}

@@ -1,0 +1,77 @@
+import type { HostRequest } from '../config/mcp-options.interface.js';
+import type { Exchange } from '../execution/exchange.interface.js';
+import { withNewScope } from '../execution/nest-container.js';
+import { syntheticHttp } from '../execution/synthetic-http.js';
+import { LOG_LEVELS } from '../protocol/protocol.constants.js';
+import type { LogLevel } from '../protocol/protocol.types.js';
+
+interface Notification {
+  method?: string;
+  params: { level: LogLevel; progress: number };
+}
+
+/** One request of a 2025-era client, across all the rounds that the server drives for it. */
+export class LegacyExchange implements Exchange {
+  readonly transport;
+  readonly guard;
+  request: HostRequest;
+  response: unknown;
+  cancelled = false;
+  /** Messages on their way out. The response must wait for it. */
+  outbox?: Promise<unknown>;
+  private listeners?: (() => void)[];
+  private level?: Promise<LogLevel | undefined>;
+  private lastProgress = -Infinity;
+
+  constructor(
+    readonly connection: Exchange,
+    private readonly readLevel: () => Promise<LogLevel | undefined>,
+  ) {
+    this.transport = connection.transport;
+    this.guard = connection.guard;
+    this.request = connection.request;
+    this.response = connection.response;
+  }
+
+  get streams(): boolean {
+    return this.connection.streams;
+  }
+
+  /** As on a new request, scoped providers are built again. The headers have gone out, and guards may not set them. */
+  nextRound(): void {
+    this.request = withNewScope(this.connection.request);
+    this.response = syntheticHttp({}).response;
+  }
+
+  /** The log level is looked up only when a handler logs, so messages queue behind that. */
+  send(message: string): boolean {
+    const { method, params } = JSON.parse(message) as Notification;
+    if (method === 'notifications/progress') {
+      // Each round reports from the start again.
+      if (params.progress <= this.lastProgress) return true;
+      this.lastProgress = params.progress;
+    }
+    const wanted = method === 'notifications/message' ? this.isLogged(params.level) : undefined;
+    if (!wanted && !this.outbox) return !this.cancelled && this.connection.send(message);
+    this.outbox = Promise.all([wanted ?? true, this.outbox]).then(
+      ([send]) => send && !this.cancelled && this.connection.send(message),
+    );
+    return true;
+  }
+
+  /** In this era a closed connection is no cancellation; only the notification is. */
+  onCancel(listener: () => void): void {
+    if (this.cancelled) listener();
+    else (this.listeners ??= []).push(listener);
+  }
+
+  cancel(): void {
+    this.cancelled = true;
+    for (const listener of this.listeners?.splice(0) ?? []) listener();
+  }
+
+  private async isLogged(level: LogLevel): Promise<boolean> {
+    const least = (await (this.level ??= this.readLevel().catch(() => undefined))) ?? 'info';
+    return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(least);
+  }
+}

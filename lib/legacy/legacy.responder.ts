@@ -1,0 +1,109 @@
+import { Injectable } from '@nestjs/common';
+import { McpConfig } from '../config/mcp.config.js';
+import { Call } from '../execution/call.js';
+import type { Exchange } from '../execution/exchange.interface.js';
+import { toMcpError } from '../execution/failures.js';
+import { isRecord, quote } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { encodeResult } from '../protocol/message.encoder.js';
+import { isRequestId } from '../protocol/message.parser.js';
+import { ErrorCode, LEGACY_VERSIONS } from '../protocol/protocol.constants.js';
+import type {
+  JsonObject,
+  RequestMeta,
+  Result,
+  RpcNotification,
+  RpcRequest,
+  RpcResponse,
+} from '../protocol/protocol.types.js';
+import { Dispatcher } from '../server/dispatcher.js';
+import { ACCEPTED, errorReply, type Reply } from '../server/responder.js';
+import { Relay } from './relay.js';
+import { translateError } from './result.translation.js';
+import { RoundDriver } from './round.driver.js';
+import { ownSession, type Session, Sessions } from './session.js';
+import { type SessionMethod, SessionMethods } from './session.methods.js';
+
+const CURRENT_ONLY: SessionMethod = ({ method }) => {
+  throw new McpError(ErrorCode.methodNotFound, `Unknown method: ${quote(method)}`);
+};
+
+function metaOf(params: JsonObject, { request, streams }: Exchange, session?: Session): RequestMeta {
+  const header = request.headers['mcp-protocol-version'] as string | undefined;
+  const progressToken = isRecord(params._meta) ? params._meta.progressToken : undefined;
+  return {
+    protocolVersion: session?.protocolVersion ?? header ?? (LEGACY_VERSIONS.at(-1) as string),
+    // A question needs a stream to go out on.
+    clientCapabilities: session && streams ? session.capabilities : {},
+    clientInfo: session?.clientInfo,
+    // The session's own level is applied as messages go out.
+    logLevel: 'debug',
+    progressToken: isRequestId(progressToken) ? progressToken : undefined,
+  };
+}
+
+/** Translates the messages of the 2025 revisions to the one dispatcher, and its results back. */
+@Injectable()
+export class LegacyResponder {
+  constructor(
+    private readonly config: McpConfig,
+    private readonly dispatcher: Dispatcher,
+    private readonly sessions: Sessions,
+    private readonly methods: SessionMethods,
+    private readonly driver: RoundDriver,
+    private readonly relay: Relay,
+  ) {}
+
+  async respond(request: RpcRequest, exchange: Exchange): Promise<Reply> {
+    try {
+      const session = this.sessions.of(exchange);
+      const own = request.method === 'subscriptions/listen' ? CURRENT_ONLY : this.methods.get(request.method);
+      const result = await (own
+        ? this.serve(request, exchange, own)
+        : this.driver.run(request, metaOf(request.params, exchange, session), exchange, session));
+      return result ? { status: 200, body: encodeResult(request.id, result) } : ACCEPTED;
+    } catch (error) {
+      return errorReply(request.id, translateError(toMcpError(error)));
+    }
+  }
+
+  /** Takes an answer to a question, or a notification. */
+  async accept(message: RpcNotification | RpcResponse, exchange: Exchange): Promise<Reply> {
+    if (message.kind === 'response') {
+      await this.serve(
+        { id: message.id, method: 'response', params: {} },
+        exchange,
+        async (call, session) => {
+          await this.relay.answer(call, await ownSession(session, call), message);
+          return {};
+        },
+      );
+    } else if (message.method === 'notifications/cancelled' && isRequestId(message.params.requestId)) {
+      const { requestId } = message.params;
+      await this.serve({ ...message, id: requestId }, exchange, async (call, session) => {
+        if (session) await this.relay.cancel(await ownSession(session, call), requestId);
+        return {};
+      });
+    }
+    return ACCEPTED;
+  }
+
+  /** Resolves when the session's stream of notifications has ended. */
+  async stream(exchange: Exchange): Promise<void> {
+    const request = { id: 0, method: 'subscriptions/listen', params: {} };
+    await this.serve(request, exchange, async (call, session) =>
+      this.methods.stream(call, await ownSession(session, call)),
+    );
+  }
+
+  /** Behind the same guards as any request. */
+  private serve(
+    request: Omit<RpcRequest, 'kind'>,
+    exchange: Exchange,
+    method: SessionMethod,
+  ): Promise<Result> {
+    const session = this.sessions.of(exchange);
+    const call = new Call(this.config, request, metaOf(request.params, exchange, session), exchange);
+    return this.dispatcher.dispatch(call, { serve: () => method(call, session) });
+  }
+}

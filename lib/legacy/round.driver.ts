@@ -1,0 +1,85 @@
+import { Injectable } from '@nestjs/common';
+import { McpConfig } from '../config/mcp.config.js';
+import type { InputRequest } from '../elicitation/transcript.js';
+import { Call } from '../execution/call.js';
+import { presentFailure } from '../execution/failures.js';
+import type { Exchange } from '../execution/exchange.interface.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { ErrorCode } from '../protocol/protocol.constants.js';
+import type { ClientCapabilities, RequestMeta, Result, RpcRequest } from '../protocol/protocol.types.js';
+import { Dispatcher } from '../server/dispatcher.js';
+import { ToolError } from '../tools/tool.error.js';
+import { LegacyExchange } from './legacy.exchange.js';
+import { Preferences } from './preferences.js';
+import { Relay } from './relay.js';
+import { translateResult } from './result.translation.js';
+import { ownSession, type Session, SESSION_HEADER, sessionNotFound } from './session.js';
+
+function cannotServe({ extensions, ...needed }: ClientCapabilities): ToolError {
+  const cause = extensions
+    ? `needs the extension ${Object.keys(extensions).join(', ')}, which takes a client of MCP 2026-07-28`
+    : `has to ask a question, and this client does not support ${JSON.stringify(needed)}`;
+  return new ToolError(`This request ${cause}. It was not carried out.`);
+}
+
+/** Does for a 2025-era client what a current one does itself: sends the request again with each round's answers. */
+@Injectable()
+export class RoundDriver {
+  constructor(
+    private readonly config: McpConfig,
+    private readonly dispatcher: Dispatcher,
+    private readonly relay: Relay,
+    private readonly preferences: Preferences,
+  ) {}
+
+  /** Undefined if the client cancelled. */
+  async run(
+    request: RpcRequest,
+    meta: RequestMeta,
+    connection: Exchange,
+    session?: Session,
+  ): Promise<Result | undefined> {
+    const exchange = new LegacyExchange(
+      connection,
+      async () => session && (await this.preferences.read(session)).logLevel,
+    );
+    const stopWatching = session && this.relay.watchCancel(session, request.id, exchange);
+    if (connection.transport === 'stdio') connection.onCancel(() => exchange.cancel());
+    request.params.requestState = request.params.inputResponses = undefined;
+    let call = new Call(this.config, request, meta, exchange);
+    let result: Result;
+    try {
+      result = await this.dispatcher.dispatch(call);
+      while (result.resultType === 'input_required') {
+        const questions = result.inputRequests as Record<string, InputRequest>;
+        const inputResponses = await this.relay.ask(
+          call,
+          await ownSession(session, call),
+          exchange,
+          questions,
+        );
+        const params = { ...call.pristineParams(), inputResponses, requestState: result.requestState };
+        exchange.nextRound();
+        call = new Call(this.config, { ...request, params }, meta, exchange);
+        result = await this.dispatcher.dispatch(call);
+      }
+    } catch (error) {
+      if (exchange.cancelled) return undefined;
+      result = this.present(error, call, session);
+    } finally {
+      stopWatching?.();
+      if (exchange.outbox) await exchange.outbox;
+    }
+    return exchange.cancelled ? undefined : translateResult(result, call);
+  }
+
+  private present(error: unknown, call: Call, session?: Session): Result {
+    if (error instanceof ToolError) return presentFailure(error, call);
+    if (!(error instanceof McpError) || error.code !== ErrorCode.missingCapability) throw error;
+    const { requiredCapabilities } = error.data as { requiredCapabilities: ClientCapabilities };
+    // The client may well have the capability: it was in the session that can no longer be read.
+    if (!session && !requiredCapabilities.extensions && SESSION_HEADER in call.request.headers)
+      throw sessionNotFound();
+    return presentFailure(cannotServe(requiredCapabilities), call);
+  }
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { McpConfig } from '../config/mcp.config.js';
+import type { Call } from '../execution/call.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { stringParam } from '../protocol/params.js';
+import { LEGACY_VERSIONS, LOG_LEVELS } from '../protocol/protocol.constants.js';
+import type { Result } from '../protocol/protocol.types.js';
+import { isLogLevel } from '../protocol/request-meta.js';
+import { Listener } from '../server/listener.js';
+import { CAPABILITIES } from '../server/method-table.js';
+import { Streams } from '../subscriptions/streams.js';
+import { LISTS } from '../subscriptions/topics.js';
+import { Preferences } from './preferences.js';
+import { ownSession, type Session, Sessions } from './session.js';
+
+export type SessionMethod = (call: Call, session: Session | undefined) => Result | Promise<Result>;
+
+/** The methods that only the 2025 revisions have. */
+@Injectable()
+export class SessionMethods {
+  private readonly methods = new Map<string, SessionMethod>([
+    ['initialize', (call) => this.initialize(call)],
+    ['ping', () => ({})],
+    ['logging/setLevel', (call, session) => this.setLevel(call, session)],
+    ['resources/subscribe', async (call, session) => this.subscribe(call, await ownSession(session, call))],
+    [
+      'resources/unsubscribe',
+      async (call, session) => this.unsubscribe(call, await ownSession(session, call)),
+    ],
+  ]);
+
+  constructor(
+    private readonly config: McpConfig,
+    private readonly sessions: Sessions,
+    private readonly preferences: Preferences,
+    private readonly listener: Listener,
+    private readonly streams: Streams,
+  ) {}
+
+  get(method: string): SessionMethod | undefined {
+    return this.methods.get(method);
+  }
+
+  /** The stream of list changes and resource updates: a GET over HTTP. */
+  async stream(call: Call, session: Session): Promise<Result> {
+    const subscription = this.streams.add(call.exchange);
+    const id = randomUUID();
+    const watched = new Map<string, () => void>();
+    const catchUp = async (): Promise<void> => {
+      const { uris = [], stream = id } = await this.preferences.read(session);
+      // A message may go out on one stream only.
+      subscription.muted = stream !== id;
+      for (const [uri, stop] of watched) if (!uris.includes(uri) && watched.delete(uri)) stop();
+      for (const uri of uris) if (!watched.has(uri)) watched.set(uri, subscription.watchResource(uri));
+    };
+    for (const list of LISTS) subscription.watchList(list);
+    // List changes need no store, so the stream opens without one, and catches up when it is back.
+    await this.preferences.update(session, () => ({ stream: id })).catch(() => {});
+    let reading = catchUp().catch(() => {});
+    subscription.onClose(
+      this.preferences.watch(session, () => void (reading = reading.then(catchUp).catch(() => {}))),
+    );
+    await reading;
+    subscription.start();
+    call.heldUntil = subscription.closed;
+    return {};
+  }
+
+  private initialize(call: Call): Result {
+    const requested = stringParam(call.params, 'protocolVersion');
+    const protocolVersion = LEGACY_VERSIONS.includes(requested) ? requested : (LEGACY_VERSIONS[0] as string);
+    this.sessions.start(call, protocolVersion);
+    return {
+      protocolVersion,
+      capabilities: CAPABILITIES,
+      serverInfo: this.config.info,
+      instructions: this.config.options.instructions,
+    };
+  }
+
+  private async setLevel(call: Call, session: Session | undefined): Promise<Result> {
+    const { level } = call.params;
+    if (!isLogLevel(level)) throw McpError.invalidParams(`"level" must be one of ${LOG_LEVELS.join(', ')}.`);
+    await this.preferences.update(await ownSession(session, call), () => ({ logLevel: level }));
+    return {};
+  }
+
+  private async subscribe(call: Call, session: Session): Promise<Result> {
+    const uri = stringParam(call.params, 'uri');
+    await this.listener.assertReadable(call, uri);
+    const limit = this.config.limits.subscriptions;
+    let full = false;
+    await this.preferences.update(session, ({ uris = [] }) => {
+      const wanted = [...new Set([...uris, uri])];
+      full = wanted.length > limit;
+      return full ? {} : { uris: wanted };
+    });
+    if (full) throw McpError.invalidParams(`A session may subscribe to at most ${limit} resources.`);
+    return {};
+  }
+
+  private async unsubscribe(call: Call, session: Session): Promise<Result> {
+    const uri = stringParam(call.params, 'uri');
+    await this.preferences.update(session, ({ uris = [] }) => ({
+      uris: uris.filter((other) => other !== uri),
+    }));
+    return {};
+  }
+}

@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { Call } from '../execution/call.js';
+import { type Caller, callerOf, isSameCaller } from '../execution/caller.js';
+import type { Exchange } from '../execution/exchange.interface.js';
+import { isRecord } from '../protocol/json.js';
+import { McpError } from '../protocol/mcp.error.js';
+import { ErrorCode } from '../protocol/protocol.constants.js';
+import type { ClientCapabilities, Implementation, JsonObject } from '../protocol/protocol.types.js';
+import { isImplementation } from '../protocol/request-meta.js';
+
+import { Sealer } from '../sealing/sealer.js';
+
+/** What `initialize` established. It is sealed into `Mcp-Session-Id`, so the server keeps nothing. */
+export interface Session {
+  id: string;
+  protocolVersion: string;
+  capabilities: ClientCapabilities;
+  clientInfo?: Implementation;
+  caller: Caller;
+  expiresAt: number;
+}
+
+export const SESSION_HEADER = 'mcp-session-id';
+
+const CONTEXT = 'session v1';
+const SESSION_MS = 7 * 24 * 3_600_000;
+const MAX_TOKEN_LENGTH = 4096;
+const KNOWN_CAPABILITIES = { elicitation: ['form', 'url'], sampling: ['tools', 'context'], roots: [] };
+
+/** Only what the server acts on, since the result travels in a header. Extensions, and so Tasks, stay off. */
+function knownCapabilities(declared: unknown): ClientCapabilities {
+  const known: Record<string, JsonObject> = {};
+  for (const [name, parts] of Object.entries(KNOWN_CAPABILITIES)) {
+    const capability = isRecord(declared) && declared[name];
+    if (isRecord(capability))
+      known[name] = Object.fromEntries(parts.filter((part) => capability[part]).map((part) => [part, {}]));
+  }
+  return known;
+}
+
+export function sessionNotFound(): McpError {
+  return new McpError(
+    ErrorCode.invalidRequest,
+    'Session not found. Send "initialize" again.',
+    undefined,
+    404,
+  );
+}
+
+/** The session, if it is live and belongs to the caller. Use it after the guards have run. */
+export async function ownSession(session: Session | undefined, call: Call): Promise<Session> {
+  const anonymous = session && !session.caller.named && !session.caller.credential;
+  if (session && (anonymous || (await isSameCaller(session.caller, call)))) return session;
+  if (call.request.headers[SESSION_HEADER] !== undefined) throw sessionNotFound();
+  throw new McpError(ErrorCode.invalidRequest, 'This request needs the session that "initialize" starts.');
+}
+
+@Injectable()
+export class Sessions {
+  /** Saves decrypting the same header on every request. */
+  private readonly opened = new LRUCache<string, Session>({ max: 1000 });
+
+  constructor(private readonly sealer: Sealer) {}
+
+  start(call: Call, protocolVersion: string): void {
+    const { capabilities, clientInfo } = call.params;
+    const session: Session = {
+      id: randomUUID(),
+      protocolVersion,
+      capabilities: knownCapabilities(capabilities),
+      clientInfo: isImplementation(clientInfo)
+        ? { name: clientInfo.name.slice(0, 100), version: clientInfo.version.slice(0, 50) }
+        : undefined,
+      caller: callerOf(call),
+      expiresAt: Date.now() + SESSION_MS,
+    };
+    call.exchange.setHeader?.('Mcp-Session-Id', this.sealer.seal(session, CONTEXT));
+  }
+
+  of({ request, transport }: Exchange): Session | undefined {
+    const token = request.headers[SESSION_HEADER];
+    if (typeof token !== 'string' || token.length > MAX_TOKEN_LENGTH) return undefined;
+    let session = this.opened.get(token);
+    if (!session) this.opened.set(token, (session = this.sealer.open<Session>(token, CONTEXT)));
+    return session && (transport === 'stdio' || session.expiresAt > Date.now()) ? session : undefined;
+  }
+}

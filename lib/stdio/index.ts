@@ -1,0 +1,2 @@
+export { serveStdio } from './serve-stdio.js';
+export type { StdioOptions } from './stdio.options.js';
