@@ -69,7 +69,9 @@ export class SessionMethods {
 
   private initialize(call: Call): Result {
     const requested = stringParam(call.params, 'protocolVersion');
-    const protocolVersion = LEGACY_VERSIONS.includes(requested) ? requested : (LEGACY_VERSIONS[0] as string);
+    // SDK 1.10 has this transport, but still calls its revision 2024-11-05, and hangs up on any later one.
+    const known = LEGACY_VERSIONS.includes(requested) || requested === '2024-11-05';
+    const protocolVersion = known ? requested : (LEGACY_VERSIONS[0] as string);
     this.sessions.start(call, protocolVersion);
     return {
       protocolVersion,
