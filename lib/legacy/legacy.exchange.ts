@@ -1,4 +1,5 @@
 import type { HostRequest } from '../config/mcp-options.interface.js';
+import { Cancellable } from '../execution/cancellable.js';
 import type { Exchange } from '../execution/exchange.interface.js';
 import { withNewScope } from '../execution/nest-container.js';
 import { syntheticHttp } from '../execution/synthetic-http.js';
@@ -10,16 +11,17 @@ interface Notification {
   params: { level: LogLevel; progress: number };
 }
 
-/** One request of a 2025-era client, across all the rounds that the server drives for it. */
-export class LegacyExchange implements Exchange {
+/**
+ * One request of a 2025-era client, across all the rounds that the server drives for it.
+ * In this era a closed connection is no cancellation; only the notification is.
+ */
+export class LegacyExchange extends Cancellable implements Exchange {
   readonly transport;
   readonly guard;
   request: HostRequest;
   response: unknown;
-  cancelled = false;
   /** Messages on their way out. The response must wait for it. */
   outbox?: Promise<unknown>;
-  private listeners?: (() => void)[];
   private level?: Promise<LogLevel | undefined>;
   private lastProgress = -Infinity;
 
@@ -27,6 +29,7 @@ export class LegacyExchange implements Exchange {
     readonly connection: Exchange,
     private readonly readLevel: () => Promise<LogLevel | undefined>,
   ) {
+    super();
     this.transport = connection.transport;
     this.guard = connection.guard;
     this.request = connection.request;
@@ -57,17 +60,6 @@ export class LegacyExchange implements Exchange {
       ([send]) => send && !this.cancelled && this.connection.send(message),
     );
     return true;
-  }
-
-  /** In this era a closed connection is no cancellation; only the notification is. */
-  onCancel(listener: () => void): void {
-    if (this.cancelled) listener();
-    else (this.listeners ??= []).push(listener);
-  }
-
-  cancel(): void {
-    this.cancelled = true;
-    for (const listener of this.listeners?.splice(0) ?? []) listener();
   }
 
   private async isLogged(level: LogLevel): Promise<boolean> {

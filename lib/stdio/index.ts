@@ -1,2 +1,2 @@
 export { serveStdio } from './serve-stdio.js';
-export type { StdioOptions } from './stdio.options.js';
+export type { StdioApp, StdioOptions } from './stdio.options.js';

@@ -1,52 +1,66 @@
-import { setImmediate } from 'node:timers/promises';
-import { type DynamicModule, type INestApplicationContext, Logger, type Type } from '@nestjs/common';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import type { DynamicModule, INestApplicationContext, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { EraRouter } from '../legacy/era.router.js';
 import { McpServers } from '../server/mcp-servers.js';
+import { startUpNotice } from './start-up-notice.js';
 import { StdioConnection } from './stdio.connection.js';
+import { StdioModule } from './stdio.module.js';
 import type { StdioOptions } from './stdio.options.js';
+import { StdioOutput } from './stdio.output.js';
 
-/** Keeps the real stdout for the protocol, and sends what anything else writes there to stderr. */
-function claimStdout(): Pick<typeof process.stdout, 'write' | 'writableLength'> {
-  const { stdout, stderr } = process;
-  const write = stdout.write.bind(stdout);
-  stdout.write = stderr.write.bind(stderr);
-  // The client has gone; the end of stdin follows.
-  stdout.on('error', () => {});
-  return {
-    write,
-    get writableLength() {
-      return stdout.writableLength;
-    },
-  };
+const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+
+function fail(error: unknown): void {
+  console.error(error);
+  process.exitCode = 1;
+}
+
+/** Nest's own shutdown hooks would kill the process with answers still unwritten. */
+async function serveUntilExit(
+  app: INestApplicationContext,
+  connection: StdioConnection,
+  shutdownMs: number,
+): Promise<never> {
+  const { output } = connection;
+  const signalled = new Promise<string>((resolve) => {
+    for (const signal of SIGNALS) process.once(signal, () => resolve(signal));
+  });
+  const signal = await Promise.race([connection.serve(process.stdin).catch(fail), output.closed, signalled]);
+  // Nest passes the signal on to the hooks, though its interface leaves the parameter out.
+  await (app as { close(signal: unknown): Promise<void> }).close(signal).catch(fail);
+  await setImmediate();
+  connection.abandon();
+  // Only a signal cuts a slow reader short.
+  await Promise.race([output.flush(), signalled.then(() => setTimeout(shutdownMs))]);
+  process.exit();
 }
 
 /**
  * Serves an app's MCP server on stdin and stdout, with no HTTP adapter. Resolves once it is serving.
  * When stdin ends, running calls finish, the app closes and the process exits.
+ * Pass the module as a promise, from `import()`, if it prints while it is being imported.
  */
 export async function serveStdio(
-  module: Type | DynamicModule,
+  module: Type | DynamicModule | Promise<Type | DynamicModule>,
   options: StdioOptions = {},
 ): Promise<INestApplicationContext> {
-  const output = claimStdout();
-  const app = await NestFactory.createApplicationContext(module, { logger: options.logger });
-  const server = app.enableShutdownHooks().get(McpServers).get(options.server);
-  const connection = new StdioConnection(
-    server.moduleRef.get(EraRouter),
-    server.config.limits,
-    output,
-    options,
-  );
-  new Logger('McpModule').log(
-    `Serving MCP on stdio: ${server.catalog.summary}. Guards of modules and methods apply; middleware and what main.ts adds do not.`,
-  );
-
-  const exit = async (): Promise<void> => {
+  const output = new StdioOutput();
+  // Nest's own abort says nothing when the logger is off.
+  const app = await NestFactory.createApplicationContext(StdioModule.around(await module, options), {
+    logger: options.logger,
+    abortOnError: false,
+  });
+  try {
+    const server = app.get(McpServers).get(options.server);
+    const { limits } = server.config;
+    // Not through the logger, which stdio servers often turn off.
+    console.error(await startUpNotice(server));
+    const connection = new StdioConnection(server.moduleRef.get(EraRouter), limits, output, options);
+    void serveUntilExit(app, connection, limits.shutdownMs);
+    return app;
+  } catch (error) {
     await app.close();
-    await setImmediate();
-    output.write('', () => process.exit());
-  };
-  void connection.serve(process.stdin).finally(exit);
-  return app;
+    throw error;
+  }
 }
