@@ -1,3 +1,4 @@
+import type { HostRequest } from '../config/mcp-options.interface.js';
 import { digest } from '../sealing/digest.js';
 import { personOf } from '../sealing/owner.js';
 import { claimedTenant, resolvedTenant } from '../sealing/tenant.js';
@@ -16,6 +17,12 @@ export interface Caller {
   resolvedTenant?: string;
 }
 
+export const credentialOf = ({ headers }: HostRequest): string =>
+  digest('credential', headers.authorization, headers['x-api-key']);
+
+export const isAnonymous = ({ named, credential }: Caller): boolean =>
+  !named && credential === credentialOf({ headers: {} });
+
 export function callerOf(call: Call): Caller {
   const { request, server } = call;
   const person = digest('person', personOf(request, server));
@@ -24,7 +31,7 @@ export function callerOf(call: Call): Caller {
     owner: digest('owner', person, tenant),
     person,
     named: Boolean(request.user ?? call.principal),
-    credential: digest('credential', request.headers.authorization, request.headers['x-api-key']),
+    credential: credentialOf(request),
     claimedTenant: digest('tenant', claimedTenant(request)),
     resolvedTenant: tenant && digest('tenant', tenant),
   };

@@ -20,6 +20,7 @@ export class HttpExchange implements Exchange {
   private stream?: ServerResponse;
   /** Fastify's `onSend` hooks can hold the raw response open for a while after `end`. */
   private ended = false;
+  private cancelListeners?: (() => void)[];
 
   constructor(
     readonly request: HttpRequest,
@@ -56,11 +57,13 @@ export class HttpExchange implements Exchange {
 
   onCancel(listener: () => void): void {
     const raw = this.driver.raw(this.response);
-    const onClose = (): void => {
-      if (!raw.writableEnded) listener();
-    };
-    if (raw.destroyed) onClose();
-    else raw.once('close', onClose);
+    if (raw.destroyed) return void (raw.writableEnded || listener());
+    // One listener for all, since a call with many rounds would pass Node's limit for an event.
+    if (this.cancelListeners) return void this.cancelListeners.push(listener);
+    const listeners = (this.cancelListeners = [listener]);
+    raw.once('close', () => {
+      if (!raw.writableEnded) for (const cancel of listeners) cancel();
+    });
   }
 
   end(status: number, body?: string): void {

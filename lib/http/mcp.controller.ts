@@ -48,7 +48,7 @@ export class McpController {
       if (message.kind === 'request' || message.kind === 'malformed') id = message.id;
       if (message.kind === 'malformed') throw message.error;
       args.push(message);
-      if (message.kind === 'request') this.routingGuard.canActivate(context);
+      this.routingGuard.canActivate(context);
       const { status, body } = await this.router.route(message, exchange);
       exchange.end(status, body);
     } catch (error) {

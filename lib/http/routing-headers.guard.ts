@@ -1,6 +1,6 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { quote } from '../protocol/json.js';
-import type { RpcRequest } from '../protocol/protocol.types.js';
+import type { RpcMessage } from '../protocol/protocol.types.js';
 import { declaredVersion } from '../protocol/request-meta.js';
 import { MethodTable } from '../server/method-table.js';
 import type { HttpRequest } from './http-driver.interface.js';
@@ -20,8 +20,14 @@ export class RoutingHeadersGuard implements CanActivate {
   constructor(private readonly methods: MethodTable) {}
 
   canActivate(context: ExecutionContext): true {
-    const [request, , { method, params }] = context.getArgs<[HttpRequest, unknown, RpcRequest]>();
-    const version = declaredVersion(params);
+    const [request, , message] = context.getArgs<[HttpRequest, unknown, RpcMessage]>();
+    if (message.kind === 'response') {
+      if ('mcp-method' in request.headers)
+        throw headerMismatch('Mcp-Method', 'is set, but the body is a response');
+      return true;
+    }
+    const { kind, method, params } = message;
+    const version = kind === 'request' ? declaredVersion(params) : undefined;
     // Only a request that names its version in the body is obliged to mirror it.
     const required = typeof version === 'string';
     if (required) assertExact('MCP-Protocol-Version', request.headers['mcp-protocol-version'], version, true);

@@ -8,6 +8,7 @@ import type { RpcMessage, RpcRequest } from '../protocol/protocol.types.js';
 import { declaredVersion } from '../protocol/request-meta.js';
 import { ACCEPTED, type Reply, Responder } from '../server/responder.js';
 import { LegacyResponder } from './legacy.responder.js';
+import { EARLY_SDK_VERSION } from './session.js';
 
 const OLDEST = LEGACY_VERSIONS.at(-1) as string;
 
@@ -39,7 +40,10 @@ export class EraRouter {
   route(message: RpcMessage, exchange: Exchange): Reply | Promise<Reply> {
     const version = headerVersion(exchange);
     if (message.kind !== 'request') {
-      if (this.servesLegacy && version !== PROTOCOL_VERSION) return this.legacy.accept(message, exchange);
+      if (this.servesLegacy && version !== PROTOCOL_VERSION) {
+        this.assertServed(version ?? OLDEST);
+        return this.legacy.accept(message, exchange);
+      }
       if (message.kind === 'notification') return ACCEPTED;
       throw new McpError(
         ErrorCode.invalidRequest,
@@ -64,6 +68,7 @@ export class EraRouter {
   }
 
   private assertServed(version: string): void {
+    if (this.servesLegacy && version === EARLY_SDK_VERSION) return;
     if (!this.config.supportedVersions.includes(version)) throw this.current.unsupportedVersion(version);
   }
 }

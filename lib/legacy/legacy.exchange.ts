@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import { Cancellable } from '../execution/cancellable.js';
 import type { Exchange } from '../execution/exchange.interface.js';
@@ -5,6 +6,9 @@ import { withNewScope } from '../execution/nest-container.js';
 import { syntheticHttp } from '../execution/synthetic-http.js';
 import { LOG_LEVELS } from '../protocol/protocol.constants.js';
 import type { LogLevel } from '../protocol/protocol.types.js';
+
+/** A log message is not worth holding a response for a store that is down. */
+const LEVEL_WAIT_MS = 500;
 
 interface Notification {
   method?: string;
@@ -63,7 +67,11 @@ export class LegacyExchange extends Cancellable implements Exchange {
   }
 
   private async isLogged(level: LogLevel): Promise<boolean> {
-    const least = (await (this.level ??= this.readLevel().catch(() => undefined))) ?? 'info';
+    this.level ??= Promise.race([
+      this.readLevel().catch(() => undefined),
+      setTimeout(LEVEL_WAIT_MS, undefined, { ref: false }),
+    ]);
+    const least = (await this.level) ?? 'info';
     return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(least);
   }
 }

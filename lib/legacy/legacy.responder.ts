@@ -21,7 +21,7 @@ import { ACCEPTED, errorReply, type Reply } from '../server/responder.js';
 import { Relay } from './relay.js';
 import { translateError } from './result.translation.js';
 import { RoundDriver } from './round.driver.js';
-import { ownSession, type Session, Sessions } from './session.js';
+import { ownSession, type Session, Sessions, usableSession } from './session.js';
 import { type SessionMethod, SessionMethods } from './session.methods.js';
 
 const CURRENT_ONLY: SessionMethod = ({ method }) => {
@@ -61,7 +61,10 @@ export class LegacyResponder {
       const result = await (own
         ? this.serve(request, exchange, own)
         : this.driver.run(request, metaOf(request.params, exchange, session), exchange, session));
-      return result ? { status: 200, body: encodeResult(request.id, result) } : ACCEPTED;
+      if (result) return { status: 200, body: encodeResult(request.id, result) };
+      // A cancelled request gets no response, which over HTTP is a stream that ends without one.
+      if (exchange.streams) exchange.keepAlive?.();
+      return ACCEPTED;
     } catch (error) {
       return errorReply(request.id, translateError(toMcpError(error)));
     }
@@ -74,14 +77,14 @@ export class LegacyResponder {
         { id: message.id, method: 'response', params: {} },
         exchange,
         async (call, session) => {
-          await this.relay.answer(call, await ownSession(session, call), message);
+          await this.relay.answer(call, await usableSession(session, call), message);
           return {};
         },
       );
     } else if (message.method === 'notifications/cancelled' && isRequestId(message.params.requestId)) {
       const { requestId } = message.params;
       await this.serve({ ...message, id: requestId }, exchange, async (call, session) => {
-        if (session) await this.relay.cancel(await ownSession(session, call), requestId);
+        if (session) await this.relay.cancel(call, await usableSession(session, call), requestId);
         return {};
       });
     }

@@ -6,8 +6,8 @@ import type { Session } from './session.js';
 export interface SessionPreferences {
   logLevel?: LogLevel;
   uris?: string[];
-  /** The newest GET stream: the only one that gets notifications. */
-  stream?: string;
+  /** The open GET streams. Only the last one gets notifications. */
+  streams?: string[];
 }
 
 /** From their last use. An open stream reads them more often than this. */

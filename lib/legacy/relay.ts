@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
 import type { InputRequest } from '../elicitation/transcript.js';
 import type { Call } from '../execution/call.js';
-import { type Caller, callerOf, isSameCaller } from '../execution/caller.js';
+import { type Caller, callerOf, credentialOf, isAnonymous, isSameCaller } from '../execution/caller.js';
 import { unavailable } from '../execution/store-deadline.js';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
@@ -31,7 +31,6 @@ interface Ticket {
 }
 
 const POLL_MS = 2000;
-const CANCELLED = 'cancelled';
 
 /** One mailbox for each request. A caller's own text goes into a topic only as a hash. */
 const boxOf = (session: Session, id: RequestId): string =>
@@ -56,14 +55,18 @@ export class Relay {
     return this.mailboxes.watch(box, () => void this.check(box, exchange));
   }
 
-  cancel(session: Session, id: RequestId): Promise<void> {
-    return this.mailboxes.update(boxOf(session, id), 60_000, () => ({ [CANCELLED]: true }));
+  /** A call is cancelled by its session's owner, or with the credential that it was made with. */
+  async cancel(call: Call, session: Session, id: RequestId): Promise<void> {
+    const owns = !isAnonymous(session.caller) && (await isSameCaller(session.caller, call));
+    await this.mailboxes.update(boxOf(session, id), 60_000, () =>
+      owns ? { cancelled: true } : { cancelledWith: credentialOf(call.request) },
+    );
   }
 
   /** Only the first answer to a question counts. */
   async answer(call: Call, session: Session, { id, result, error }: RpcResponse): Promise<void> {
     const ticket = this.sealer.open<Ticket>(String(id), `question v1 ${session.id}`);
-    if (!ticket || !(await isSameCaller(ticket.caller, call, this.catalog.find(...ticket.entry)?.handler))) {
+    if (!ticket || !(await this.mayAnswer(ticket, call, session))) {
       throw new McpError(
         ErrorCode.invalidRequest,
         'This response answers no question that was put to this caller.',
@@ -128,6 +131,12 @@ export class Relay {
     return Object.fromEntries(responses);
   }
 
+  private async mayAnswer({ caller, entry }: Ticket, call: Call, session: Session): Promise<boolean> {
+    // A public method names nobody, but the session may still know whose token was refreshed.
+    if (!caller.named && session.caller.named && (await isSameCaller(session.caller, call))) return true;
+    return isSameCaller(caller, call, this.catalog.find(...entry)?.handler);
+  }
+
   private async collect(
     box: string,
     fields: readonly string[],
@@ -154,7 +163,7 @@ export class Relay {
 
   private async check(box: string, exchange: LegacyExchange): Promise<Contents> {
     const contents = await this.mailboxes.read(box).catch((): Contents => ({}));
-    if (contents[CANCELLED]) exchange.cancel();
+    if (contents.cancelled || contents.cancelledWith === credentialOf(exchange.request)) exchange.cancel();
     return contents;
   }
 }

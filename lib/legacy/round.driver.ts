@@ -13,7 +13,7 @@ import { LegacyExchange } from './legacy.exchange.js';
 import { Preferences } from './preferences.js';
 import { Relay } from './relay.js';
 import { translateResult } from './result.translation.js';
-import { ownSession, type Session, SESSION_HEADER, sessionNotFound } from './session.js';
+import { type Session, SESSION_HEADER, sessionNotFound, usableSession } from './session.js';
 
 function cannotServe({ extensions, ...needed }: ClientCapabilities): ToolError {
   const cause = extensions
@@ -54,7 +54,7 @@ export class RoundDriver {
         const questions = result.inputRequests as Record<string, InputRequest>;
         const inputResponses = await this.relay.ask(
           call,
-          await ownSession(session, call),
+          await usableSession(session, call),
           exchange,
           questions,
         );

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
 import type { Call } from '../execution/call.js';
@@ -10,9 +9,9 @@ import { isLogLevel } from '../protocol/request-meta.js';
 import { Listener } from '../server/listener.js';
 import { CAPABILITIES } from '../server/method-table.js';
 import { Streams } from '../subscriptions/streams.js';
-import { LISTS } from '../subscriptions/topics.js';
 import { Preferences } from './preferences.js';
-import { ownSession, type Session, Sessions } from './session.js';
+import { EARLY_SDK_VERSION, ownSession, type Session, Sessions } from './session.js';
+import { SessionStream } from './session.stream.js';
 
 export type SessionMethod = (call: Call, session: Session | undefined) => Result | Promise<Result>;
 
@@ -44,33 +43,19 @@ export class SessionMethods {
 
   /** The stream of list changes and resource updates: a GET over HTTP. */
   async stream(call: Call, session: Session): Promise<Result> {
+    if (!call.exchange.streams) throw McpError.refusal(406, 'Add text/event-stream to the Accept header.');
     const subscription = this.streams.add(call.exchange);
-    const id = randomUUID();
-    const watched = new Map<string, () => void>();
-    const catchUp = async (): Promise<void> => {
-      const { uris = [], stream = id } = await this.preferences.read(session);
-      // A message may go out on one stream only.
-      subscription.muted = stream !== id;
-      for (const [uri, stop] of watched) if (!uris.includes(uri) && watched.delete(uri)) stop();
-      for (const uri of uris) if (!watched.has(uri)) watched.set(uri, subscription.watchResource(uri));
-    };
-    for (const list of LISTS) subscription.watchList(list);
-    // List changes need no store, so the stream opens without one, and catches up when it is back.
-    await this.preferences.update(session, () => ({ stream: id })).catch(() => {});
-    let reading = catchUp().catch(() => {});
-    subscription.onClose(
-      this.preferences.watch(session, () => void (reading = reading.then(catchUp).catch(() => {}))),
+    call.release = () => subscription.close();
+    await new SessionStream(session, subscription, this.preferences).open((uri) =>
+      this.listener.mayRead(call, uri),
     );
-    await reading;
-    subscription.start();
     call.heldUntil = subscription.closed;
     return {};
   }
 
   private initialize(call: Call): Result {
     const requested = stringParam(call.params, 'protocolVersion');
-    // SDK 1.10 has this transport, but still calls its revision 2024-11-05, and hangs up on any later one.
-    const known = LEGACY_VERSIONS.includes(requested) || requested === '2024-11-05';
+    const known = LEGACY_VERSIONS.includes(requested) || requested === EARLY_SDK_VERSION;
     const protocolVersion = known ? requested : (LEGACY_VERSIONS[0] as string);
     this.sessions.start(call, protocolVersion);
     return {

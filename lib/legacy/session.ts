@@ -2,14 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Call } from '../execution/call.js';
-import { type Caller, callerOf, isSameCaller } from '../execution/caller.js';
+import { type Caller, callerOf, isAnonymous, isSameCaller } from '../execution/caller.js';
 import type { Exchange } from '../execution/exchange.interface.js';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, Implementation, JsonObject } from '../protocol/protocol.types.js';
 import { isImplementation } from '../protocol/request-meta.js';
-
 import { Sealer } from '../sealing/sealer.js';
 
 /** What `initialize` established. It is sealed into `Mcp-Session-Id`, so the server keeps nothing. */
@@ -23,6 +22,8 @@ export interface Session {
 }
 
 export const SESSION_HEADER = 'mcp-session-id';
+/** SDK 1.10 has this transport, but still calls its revision 2024-11-05, and hangs up on any later one. */
+export const EARLY_SDK_VERSION = '2024-11-05';
 
 const CONTEXT = 'session v1';
 const SESSION_MS = 7 * 24 * 3_600_000;
@@ -49,12 +50,25 @@ export function sessionNotFound(): McpError {
   );
 }
 
-/** The session, if it is live and belongs to the caller. Use it after the guards have run. */
+function noSession({ request }: Call): McpError {
+  return request.headers[SESSION_HEADER] === undefined
+    ? new McpError(ErrorCode.invalidRequest, 'This request needs the session that "initialize" starts.')
+    : sessionNotFound();
+}
+
+/** The session, if it is live and belongs to the caller. One started before signing in belongs to whoever has its id. */
 export async function ownSession(session: Session | undefined, call: Call): Promise<Session> {
-  const anonymous = session && !session.caller.named && !session.caller.credential;
-  if (session && (anonymous || (await isSameCaller(session.caller, call)))) return session;
-  if (call.request.headers[SESSION_HEADER] !== undefined) throw sessionNotFound();
-  throw new McpError(ErrorCode.invalidRequest, 'This request needs the session that "initialize" starts.');
+  if (session && (isAnonymous(session.caller) || (await isSameCaller(session.caller, call)))) return session;
+  throw noSession(call);
+}
+
+/**
+ * The session, unless it is known to be another's. Enough for what is bound to one call's own caller, who may
+ * pass other guards than `initialize` did, and with a newer token.
+ */
+export async function usableSession(session: Session | undefined, call: Call): Promise<Session> {
+  if (!session) throw noSession(call);
+  return session.caller.named && callerOf(call).named ? ownSession(session, call) : session;
 }
 
 @Injectable()

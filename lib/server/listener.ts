@@ -65,6 +65,17 @@ export class Listener {
     await this.scope.run(read, work);
   }
 
+  async mayRead(call: Call, uri: string): Promise<boolean> {
+    try {
+      await this.assertReadable(call, uri);
+      return true;
+    } catch (error) {
+      // These say nothing about the resource, and the client can do something about them.
+      if (error instanceof McpError && [429, 503].includes(error.status)) throw error;
+      return false;
+    }
+  }
+
   private async honour(call: Call, filter: JsonObject, subscription: Subscription): Promise<JsonObject> {
     const honoured: JsonObject = {};
     for (const list of LISTS) {
@@ -91,13 +102,7 @@ export class Listener {
     const readable: string[] = [];
     for (const uri of uris) {
       if (!subscription.isOpen) break;
-      try {
-        await this.assertReadable(call, uri);
-      } catch (error) {
-        // These say nothing about the resource, and the client can do something about them.
-        if (error instanceof McpError && [429, 503].includes(error.status)) throw error;
-        continue;
-      }
+      if (!(await this.mayRead(call, uri))) continue;
       subscription.watchResource(uri);
       readable.push(uri);
     }
