@@ -46,9 +46,8 @@ export class SessionMethods {
     if (!call.exchange.streams) throw McpError.refusal(406, 'Add text/event-stream to the Accept header.');
     const subscription = this.streams.add(call.exchange);
     call.release = () => subscription.close();
-    await new SessionStream(session, subscription, this.preferences).open((uri) =>
-      this.listener.mayRead(call, uri),
-    );
+    const mayRead = (uri: string): Promise<boolean> => this.listener.mayRead(call, uri);
+    await new SessionStream(session, subscription, this.preferences, mayRead).open();
     call.heldUntil = subscription.closed;
     return {};
   }

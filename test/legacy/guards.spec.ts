@@ -9,7 +9,7 @@ import {
 } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { Throttle, ThrottlerGuard, ThrottlerModule } from '@nestjs/throttler';
-import { Arg, ElicitContext, McpNotifier, Resource, Tool } from 'nest-mcp-kit';
+import { Arg, ElicitContext, McpNotifier, RequestStateStore, Resource, Tool } from 'nest-mcp-kit';
 import { adapters, startApp, type TestApp } from '../support/app.js';
 import { NO, OldClient } from './old-client.js';
 import { TOOLS_CHANGED, UPDATED } from './shop.js';
@@ -173,6 +173,8 @@ describe.each(adapters)('on %s', (adapter) => {
       await alice.send('resources/subscribe', { uri });
       expect(await firstHeard()).toBe(UPDATED);
       revoked.add(uri);
+      expect(await firstHeard()).toBe(TOOLS_CHANGED);
+      jest.spyOn(app.app.get(RequestStateStore), 'claim').mockRejectedValueOnce(new Error('Down.'));
       expect(await firstHeard()).toBe(TOOLS_CHANGED);
       expect((await alice.send('resources/subscribe', { uri })).status).toBe(403);
     });

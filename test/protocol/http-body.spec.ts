@@ -56,7 +56,10 @@ describe.each(adapters)('bodies on %s, under a catch-all filter', (adapter) => {
   });
 
   it('accepts a notification with no body in reply', async () => {
-    expect(await post(t.url, message({ id: undefined, method: 'notifications/x' }))).toEqual({ status: 202 });
+    const method = 'notifications/x';
+    expect(await post(t.url, message({ id: undefined, method }), { 'mcp-method': method })).toEqual({
+      status: 202,
+    });
   });
 
   it.each(['text/plain', 'application/x-www-form-urlencoded', 'application/jsonx', 'junk'])(
