@@ -17,6 +17,10 @@ export interface McpModuleOptions extends Implementation {
   path?: string;
   /** Run for every MCP request, after the app's global guards. */
   guards?: (Type<CanActivate> | CanActivate)[];
+  /** Those of the app's guards that also decide what each caller sees in lists. They get no arguments there. */
+  listGuards?: Type<CanActivate>[];
+  /** The modules whose methods this server serves. Default: all that no other server includes. */
+  include?: Type[];
   /** Interceptors that MCP requests leave out. */
   skipInterceptors?: Type<NestInterceptor>[];
   /** Browser origins that may call, besides loopback: `https://app.example.com`. */

@@ -45,3 +45,17 @@ export function* optionProblems(options: McpModuleOptions): Iterable<string> {
   }
   yield* cacheProblems(options.cache);
 }
+
+/** What would make two servers of one app hard to tell apart. */
+export function* neighbourProblems(
+  options: McpModuleOptions,
+  others: readonly McpModuleOptions[],
+): Iterable<string> {
+  const pathOf = ({ path = 'mcp' }: McpModuleOptions): string =>
+    path.toLowerCase().split('/').filter(Boolean).join('/');
+  for (const other of others) {
+    if (other.name === options.name) yield `two servers are named "${options.name}". Give each its own name.`;
+    if (pathOf(other) === pathOf(options))
+      yield `two servers are at "${pathOf(options)}". Give each its own path.`;
+  }
+}

@@ -1,6 +1,7 @@
 import { Injectable, type Type } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
+import type { Module } from '@nestjs/core/injector/module.js';
 import { ownArgMarks } from './arg.decorator.js';
 import { BootReport } from './boot-report.js';
 import { type Declaration, type Method, ownMarks } from './declaration.js';
@@ -36,8 +37,9 @@ export class McpExplorer {
     private readonly report: BootReport,
   ) {}
 
-  providers(): InstanceWrapper[] {
+  providers(matches: (module: Module) => boolean): InstanceWrapper[] {
     return [...this.modules.values()]
+      .filter(matches)
       .flatMap(({ providers, controllers }) => [...providers.values(), ...controllers.values()])
       .filter(({ isAlias }) => !isAlias);
   }

@@ -1,10 +1,12 @@
 import { DeclarationError } from '../discovery/boot-report.js';
 import { RawJson } from '../protocol/json.js';
+import { cached } from '../schema/values.js';
 import type { Entry } from './entry.interface.js';
 
 /** The entries of one list, in the order of their keys, so that every instance lists them alike. */
 export class Section<E extends Entry = Entry> {
   private readonly entries = new Map<string, E>();
+  private readonly texts = new WeakMap<Entry, string>();
   private ordered?: readonly E[];
   private serialized?: RawJson;
 
@@ -21,6 +23,13 @@ export class Section<E extends Entry = Entry> {
 
   get json(): RawJson {
     return (this.serialized ??= new RawJson(JSON.stringify(this.sorted.map(({ definition }) => definition))));
+  }
+
+  /** Some of the entries, each serialised only once. */
+  jsonOf(entries: readonly Entry[]): RawJson {
+    if (entries.length === this.size) return this.json;
+    const texts = entries.map((entry) => cached(this.texts, entry, () => JSON.stringify(entry.definition)));
+    return new RawJson(`[${texts.join(',')}]`);
   }
 
   get(key: string): E | undefined {

@@ -17,7 +17,8 @@ import { MethodTable, type Route } from './method-table.js';
 /** Takes every request of every transport through the app's enhancers, once, to its method. */
 @Injectable()
 export class Dispatcher {
-  private endpoint!: Pipeline;
+  /** What enhancers are aimed at for a request that names no handler. */
+  endpoint!: Pipeline;
   private work!: (call: Call) => Promise<Result>;
   private inFlight = 0;
   private draining = false;

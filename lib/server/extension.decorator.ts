@@ -23,6 +23,10 @@ export interface McpExtensionHooks {
   onEntry?(entry: Entry): void;
   /** Wraps every request, guards included. */
   aroundRequest?: Around;
+  /** Runs before the app's guards on every use of `call.entry`, and throws an `McpError` to refuse it. */
+  authorize?(call: Call): void | Promise<void>;
+  /** Whether the caller sees an entry in lists. An extension that has this makes all lists private. */
+  isListed?(call: Call, entry: Entry): boolean;
   /** Wraps a tool call that the guards have let through. It may answer in place of the tool. */
   aroundToolCall?: Around;
   /** Takes its own keys of a subscription's filter, and returns those that it will honour. */

@@ -9,12 +9,15 @@ import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extensi
 type Work = (call: Call) => Promise<Result>;
 
 const EXTENSION_ID = /^[a-z]([a-z\d-]*[a-z\d])?(\.[a-z]([a-z\d-]*[a-z\d])?)*\/[a-z\d]([\w.-]*[a-z\d])?$/i;
-const HOOKS = ['onEntry', 'aroundRequest', 'aroundToolCall', 'onListen', 'onDrain'];
+const HOOKS = ['onEntry', 'aroundRequest', 'authorize', 'isListed', 'aroundToolCall', 'onListen', 'onDrain'];
 
 export const extensionMarkOf = (type: unknown): ExtensionMark | undefined =>
   typeof type === 'function'
     ? (Reflect.getMetadata(EXTENSION, type) as ExtensionMark | undefined)
     : undefined;
+
+export const isExtension = ({ instance }: InstanceWrapper): boolean =>
+  extensionMarkOf((instance as object | undefined)?.constructor) !== undefined;
 
 /** The extensions of one server. */
 @Injectable()

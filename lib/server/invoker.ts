@@ -32,6 +32,7 @@ export class Invoker {
     call.entry = entry;
     // Repaired before the guards, so that they judge the values that the handler will get.
     call.request.body = call.args = handler.binder.input.repair(args);
+    for (const extension of this.extensions.all) if (extension.authorize) await extension.authorize(call);
     await handler.pipeline.authorize(call);
     void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
     if (result) return result;

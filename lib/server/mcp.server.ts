@@ -1,9 +1,10 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ModuleRef, ModulesContainer } from '@nestjs/core';
 import { McpConfig } from '../config/mcp.config.js';
-import { optionProblems } from '../config/option-problems.js';
+import { neighbourProblems, optionProblems } from '../config/option-problems.js';
 import { BootReport } from '../discovery/boot-report.js';
 import { McpExplorer } from '../discovery/mcp.explorer.js';
+import { isServed } from '../discovery/server-scope.js';
 import { Rounds } from '../elicitation/rounds.js';
 import { CallScope } from '../execution/call-scope.js';
 import { isContextType } from '../execution/mcp.context.js';
@@ -14,7 +15,8 @@ import type { ListName } from '../subscriptions/topics.js';
 import { BackgroundRunner } from './background.runner.js';
 import { Catalog } from './catalog.js';
 import { Dispatcher } from './dispatcher.js';
-import { Extensions } from './extensions.js';
+import { Extensions, isExtension } from './extensions.js';
+import { Lister } from './lister.js';
 import { McpServers } from './mcp-servers.js';
 
 /** The life of one server. All the work that does not depend on a request is done at its boot. */
@@ -32,6 +34,7 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
     private readonly explorer: McpExplorer,
     private readonly extensions: Extensions,
     private readonly dispatcher: Dispatcher,
+    private readonly lister: Lister,
     private readonly streams: Streams,
     private readonly container: NestContainer,
     private readonly scope: CallScope,
@@ -77,15 +80,28 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
 
   private async boot(): Promise<void> {
     const { report, config, explorer } = this;
-    for (const problem of optionProblems(config.options)) report.add('McpModule', problem);
-    if (this.servers.all.some((other) => other !== this && other.config.info.name === config.info.name)) {
-      report.add('McpModule', `two servers are named "${config.info.name}". Give each its own name.`);
+    const { include } = config.options;
+    const others = this.servers.all
+      .filter((server) => server !== this)
+      .map((server) => server.config.options);
+    for (const problem of [...optionProblems(config.options), ...neighbourProblems(config.options, others)])
+      report.add('McpModule', problem);
+    for (const type of include ?? []) {
+      if (explorer.providers(({ metatype }) => metatype === type).length === 0) {
+        report.add('McpModule', `${type?.name} in "include" is not a module of this app. Import it.`);
+      }
     }
     this.rounds.checkSecret(report);
-    const providers = explorer.providers();
+
+    const taken = others.flatMap((options) => options.include ?? []);
+    const served = explorer.providers((module) => isServed(module, include, taken));
+    // An extension in a global module, such as Tasks, is every server's.
+    const shared = explorer.providers(({ isGlobal }) => isGlobal).filter(isExtension);
+    const providers = [...new Set([...served, ...shared])];
     for (const provider of providers) this.extensions.add(provider);
     await report.attempt('McpModule', () => this.dispatcher.prepare());
-    await this.catalog.add(explorer.explore(providers));
+    const entries = await this.catalog.add(explorer.explore(providers));
+    this.lister.checkGuards(entries, this.dispatcher.endpoint?.guards ?? [], report);
     report.assertNoProblems('McpModule cannot start');
     if (this.container.isInjected(isContextType)) this.scope.enable();
   }

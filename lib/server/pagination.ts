@@ -1,6 +1,5 @@
 import type { Entry } from '../execution/entry.interface.js';
 import { McpError } from '../protocol/mcp.error.js';
-import type { Result } from '../protocol/protocol.types.js';
 
 // A cursor names the last key sent, so it holds on any instance and across changes to the list.
 const encodeCursor = (list: string, key: string): string =>
@@ -23,13 +22,13 @@ export function paginate(
   sorted: readonly Entry[],
   cursor: unknown,
   pageSize = Infinity,
-): Result {
+): { entries: Entry[]; nextCursor?: string } {
   const after = cursor === undefined ? undefined : decodeCursor(list, cursor);
   const rest = after === undefined ? sorted : sorted.filter(({ key }) => key > after);
   const page = rest.slice(0, pageSize);
   const last = rest.length > page.length ? page.at(-1) : undefined;
   return {
-    [list]: page.map(({ definition }) => definition),
+    entries: page,
     nextCursor: last && encodeCursor(list, last.key),
   };
 }
