@@ -10,7 +10,7 @@ const layers = [
   ['config'],
   ['sealing'],
   ['discovery', 'execution'],
-  ['tools', 'resources', 'prompts', 'completions', 'elicitation', 'subscriptions'],
+  ['tools', 'routes', 'resources', 'prompts', 'completions', 'elicitation', 'subscriptions'],
   ['server'],
   ['http', 'stdio', 'legacy'],
   ['extension'],

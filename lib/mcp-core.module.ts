@@ -6,6 +6,7 @@ import { StepScope } from './elicitation/step-scope.js';
 import { CallScope } from './execution/call-scope.js';
 import { McpContext } from './execution/mcp.context.js';
 import { replaceable } from './execution/replaceable.provider.js';
+import { RouteGate } from './routes/route.gate.js';
 import { McpServers } from './server/mcp-servers.js';
 import { McpRegistry } from './server/mcp.registry.js';
 import { McpEventBus, MemoryEventBus } from './subscriptions/mcp.event-bus.js';
@@ -21,6 +22,7 @@ const providers = [
   replaceable(McpEventBus, () => new MemoryEventBus()),
   Topics,
   McpNotifier,
+  RouteGate,
   McpServers,
   McpRegistry,
 ];

@@ -26,6 +26,7 @@ import { SessionMethods } from './legacy/session.methods.js';
 import { McpCoreModule } from './mcp-core.module.js';
 import { PromptsFeature } from './prompts/prompts.feature.js';
 import { ResourcesFeature } from './resources/resources.feature.js';
+import { RouteTools } from './routes/route-tools.js';
 import { SchemaCompiler } from './schema/schema-compiler.js';
 import { Sealer } from './sealing/sealer.js';
 import { BackgroundRunner } from './server/background.runner.js';
@@ -52,6 +53,7 @@ const schemaCompiler: Provider = {
 const execution = [BootReport, McpExplorer, NestContainer, EnhancerResolver, BinderFactory, HandlerFactory];
 const features = [
   ToolsFeature,
+  RouteTools,
   ResourcesFeature,
   PromptsFeature,
   CompletionsFeature,

@@ -16,7 +16,7 @@ function prototypesOf(type: Type): object[] {
   return chain;
 }
 
-function isDecorated(type: unknown): type is Type {
+export function isDecorated(type: unknown): type is Type {
   if (typeof type !== 'function') return false;
   const targets = [type, ...prototypesOf(type as Type)];
   return targets.some((target) => ownMarks(target).length > 0 || ownArgMarks(target).length > 0);

@@ -45,7 +45,7 @@ export class ArgumentBinder {
   async bind(context: CallExecutionContext): Promise<unknown[]> {
     const { call } = context;
     const built = this.pipedFirst.length > 0 ? new Map<Binding, unknown>() : undefined;
-    const args = built ? await this.pipeFirst(call, built) : (call.request.body as JsonObject);
+    const args = built ? await this.pipeFirst(call, built) : call.currentArgs;
     const checking = this.input.check(args);
     const checked = 'then' in checking ? await checking : checking;
     if (checked.issues)
@@ -64,7 +64,7 @@ export class ArgumentBinder {
 
   /** A pipe that builds the DTO itself has run its transforms: its instance is kept, and the arguments are still checked. */
   private async pipeFirst(call: Call, built: Map<Binding, unknown>): Promise<JsonObject> {
-    let args = Object.entries(call.request.body as JsonObject);
+    let args = Object.entries(call.currentArgs);
     for (const binding of this.pipedFirst) {
       const { data: name, metatype } = binding.metadata;
       const own = Object.fromEntries(args.filter(([key]) => binding.owns(key)));

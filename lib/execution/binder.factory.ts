@@ -56,7 +56,7 @@ export class BinderFactory {
         parameter,
         slot: slots.indexOf(parameter),
         metadata: {
-          type: parameter.from === 'request' ? 'custom' : 'body',
+          type: parameter.from === 'request' ? 'custom' : (parameter.place ?? 'body'),
           metatype: parameter.metatype,
           data: data as string,
         },

@@ -16,7 +16,10 @@ export class Call {
   readonly id: RequestId;
   readonly method: string;
   readonly params: JsonObject;
-  readonly request: HostRequest;
+  /** What guards see. For a tool that is a route, it becomes the request for that route. */
+  request: HostRequest;
+  /** @internal Set where the arguments are not all in the request's body. */
+  gatherArgs?: () => JsonObject;
   /** The tool, resource or prompt that the request names. */
   entry?: Entry;
   /** The entry's arguments as they were sent, after repairs. */
@@ -57,6 +60,11 @@ export class Call {
     return (
       this.exchange.principal ?? idText((this.server.options.principal ?? defaultPrincipal)(this.request))
     );
+  }
+
+  /** The arguments as they are now: guards and interceptors may change them on the request. */
+  get currentArgs(): JsonObject {
+    return this.gatherArgs?.() ?? (this.request.body as JsonObject);
   }
 
   /** Whether the handler's method has been called. */

@@ -14,6 +14,11 @@ export interface RoundPolicy {
 
 export const HARMLESS: RoundPolicy = { harmless: true, opaque: false };
 
+/** What a call has to pass before the guards. */
+export interface Entrance {
+  enter(call: Call, proceed: () => Promise<Result>): Promise<Result>;
+}
+
 /** A decorated method as the protocol sees it. */
 export interface Entry {
   /** Its name, URI or URI template. */
@@ -23,6 +28,7 @@ export interface Entry {
   readonly handler: Handler;
   /** Absent where the protocol allows no questions. */
   readonly policy?: RoundPolicy;
+  readonly entrance?: Entrance;
   /** Turns what the method returned into a result. */
   present(outcome: Outcome, call: Call): Result | Promise<Result>;
   /** Turns what the method threw into a result, or throws an `McpError`. */

@@ -30,10 +30,8 @@ export class HandlerFactory {
 
   async create(declaration: Declaration, options: HandlerOptions): Promise<Handler> {
     const { type, label, provider } = declaration;
-    if (Reflect.hasMetadata(METHOD_METADATA, declaration.method)) {
-      throw new DeclarationError(
-        'is a route, whose middleware would be skipped. Decorate the service method.',
-      );
+    if (!options.pathVariables && Reflect.hasMetadata(METHOD_METADATA, declaration.method)) {
+      throw new DeclarationError('is a route, and only a tool can be one. Decorate the service method.');
     }
     if (Reflect.hasMetadata(EXCEPTION_FILTERS_METADATA, declaration.method)) {
       this.report.warn(label, 'exception filters do not run for MCP requests. Map errors in an interceptor.');

@@ -45,7 +45,7 @@ export class Handler {
     return parameters;
   }
 
-  /** Everything after the guards. The arguments are in `call.request.body`. */
+  /** Everything after the guards. */
   async invoke(call: Call): Promise<Outcome> {
     let returned: unknown;
     const value = await this.pipeline.intercept(call, async () => {

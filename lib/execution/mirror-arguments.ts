@@ -5,9 +5,9 @@ import type { Call } from './call.js';
  * A guard written for `GET /accounts/:id` or `?account=` reads `params` or `query`. It must judge the value that the
  * method will get: not a missing one, and not another that the caller put in the endpoint's URL.
  */
-export function mirrorArguments({ entry, args, request }: Call): void {
+export function mirrorArguments({ entry, args, request, gatherArgs }: Call): void {
   const declared = entry?.handler.binder.input.jsonSchema.properties;
-  if (!declared) return;
+  if (!declared || gatherArgs) return;
   const params: JsonObject = {};
   const query = { ...(request as { query?: JsonObject }).query };
   for (const name of Object.keys(declared)) {

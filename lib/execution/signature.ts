@@ -1,4 +1,4 @@
-import type { ExecutionContext, Type } from '@nestjs/common';
+import type { ExecutionContext, Paramtype, Type } from '@nestjs/common';
 import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
 import { ownArgMarks, type Pipe } from '../discovery/arg.decorator.js';
@@ -9,7 +9,7 @@ import type { CallExecutionContext } from './call.execution-context.js';
 import { isContextType } from './mcp.context.js';
 
 /** Where one parameter of a handler gets its value. */
-export type Parameter = { metatype?: Type; pipes: readonly Pipe[] } & (
+export type Parameter = { metatype?: Type; pipes: readonly Pipe[]; place?: Paramtype } & (
   | { from: 'source'; source: SchemaSource }
   | { from: 'arg'; arg: ArgSpec }
   | { from: 'request'; piped: boolean; data?: unknown; read(context: CallExecutionContext): unknown }
@@ -20,6 +20,8 @@ export interface SignatureOptions {
   input?: SchemaSource;
   /** The name of the argument that the one undecorated parameter takes, as a string. */
   scalar?: string;
+  /** For a route: its `@Param`, `@Query` and `@Body` parameters then take the arguments. */
+  pathVariables?: readonly string[];
 }
 
 interface RouteArg {
@@ -51,6 +53,45 @@ const BUILT_IN_TYPES: unknown[] = [
   Promise,
 ];
 
+const PLACES: Record<string, Paramtype> = {
+  [RouteParamtypes.PARAM]: 'param',
+  [RouteParamtypes.QUERY]: 'query',
+  [RouteParamtypes.BODY]: 'body',
+};
+
+function fromRoute(
+  place: Paramtype,
+  { data, pipes = [] }: RouteArg,
+  metatype?: Type,
+  input?: SchemaSource,
+): Parameter | string {
+  if (typeof data === 'string') {
+    // A query parameter that no pipe demands may be missing, as in a URL.
+    const options = place === 'query' && pipes.length === 0 ? { optional: true } : {};
+    return {
+      from: 'arg',
+      place,
+      pipes,
+      metatype,
+      arg: { name: data, reflectedType: metatype, options, pipes },
+    };
+  }
+  const source =
+    (place === 'body' ? input : undefined) ?? (BUILT_IN_TYPES.includes(metatype) ? undefined : metatype);
+  return source
+    ? { from: 'source', place, pipes, metatype, source }
+    : `takes the whole ${place} with no usable type. Give it a DTO class.`;
+}
+
+/** A guard may read a path variable that the method does not take. */
+function untakenVariables(variables: readonly string[], parameters: readonly Parameter[]): Parameter[] {
+  const inPath = parameters.filter(({ place }) => place === 'param');
+  if (inPath.some(({ from }) => from === 'source')) return [];
+  return variables
+    .filter((name) => !inPath.some((parameter) => parameter.from === 'arg' && parameter.arg.name === name))
+    .map((name) => fromRoute('param', { index: -1, data: name }, String) as Parameter);
+}
+
 /** Reads a decorator of Nest's, or one that the app made with `createParamDecorator`. */
 function fromRequest(
   token: string,
@@ -71,7 +112,10 @@ function fromRequest(
   };
 }
 
-export function readSignature(declaration: Declaration, { input, scalar }: SignatureOptions): Parameter[] {
+export function readSignature(
+  declaration: Declaration,
+  { input, scalar, pathVariables }: SignatureOptions,
+): Parameter[] {
   const { prototype, key } = declaration;
   const types = Reflect.getOwnMetadata('design:paramtypes', prototype, key) as
     (Type | undefined)[] | undefined;
@@ -90,6 +134,12 @@ export function readSignature(declaration: Declaration, { input, scalar }: Signa
     const arg = args.find((mark) => mark.index === index);
     if (arg) return { from: 'arg', arg: { ...arg, reflectedType: metatype }, pipes: arg.pipes, metatype };
     const routeArg = routeArgs.find(([, { index: at }]) => at === index);
+    const place =
+      routeArg && pathVariables && !routeArg[1].factory ? PLACES[parseInt(routeArg[0])] : undefined;
+    if (routeArg && place) {
+      described ||= place === 'body' && input !== undefined;
+      return fromRoute(place, routeArg[1], metatype, input);
+    }
     if (routeArg) return fromRequest(...routeArg, metatype);
     if (isContextType(metatype))
       return { from: 'request', piped: false, pipes: [], read: ({ call }) => new metatype(call) };
@@ -115,5 +165,8 @@ export function readSignature(declaration: Declaration, { input, scalar }: Signa
   if (problems.length > 0) throw new SchemaError(problems);
   // An input that no parameter takes is still published and checked.
   if (input && !described) parameters.push({ from: 'source', source: input, pipes: [] });
-  return parameters as Parameter[];
+  return [
+    ...(parameters as Parameter[]),
+    ...untakenVariables(pathVariables ?? [], parameters as Parameter[]),
+  ];
 }

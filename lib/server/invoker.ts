@@ -27,11 +27,16 @@ export class Invoker {
     this.executeTool = this.extensions.wrap('aroundToolCall', execute);
   }
 
-  async invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {
-    const { handler, policy } = entry;
+  invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {
     call.entry = entry;
     // Repaired before the guards, so that they judge the values that the handler will get.
-    call.request.body = call.args = handler.binder.input.repair(args);
+    call.request.body = call.args = entry.handler.binder.input.repair(args);
+    return entry.entrance
+      ? entry.entrance.enter(call, () => this.proceed(call, entry))
+      : this.proceed(call, entry, result);
+  }
+
+  private async proceed(call: Call, { handler, policy }: Entry, result?: Result): Promise<Result> {
     for (const extension of this.extensions.all) if (extension.authorize) await extension.authorize(call);
     await handler.pipeline.authorize(call);
     void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));

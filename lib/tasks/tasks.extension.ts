@@ -104,7 +104,7 @@ export class TasksExtension implements McpExtensionHooks {
     if (options?.required) assertFollowsTasks(call);
     if (!options || !followsTasks(call)) return next();
 
-    const order = { args: structuredClone(call.request.body) as JsonObject, caller: callerOf(call), options };
+    const order = { args: structuredClone(call.currentArgs), caller: callerOf(call), options };
     const { latch, host, tools } = Conversation.of(call) as Conversation;
     const handOff = (): never => {
       const step = tools.stepScope.keyWithin(call);

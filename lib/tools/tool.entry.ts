@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import type { StreamableFile } from '@nestjs/common';
 import type { Call } from '../execution/call.js';
-import type { Entry, RoundPolicy } from '../execution/entry.interface.js';
+import type { Entrance, Entry, RoundPolicy } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { clientFault, conceal } from '../execution/failures.js';
 import type { Handler, Outcome } from '../execution/handler.js';
 import { isBinary, readBinary, withinLimit } from '../execution/payload.js';
+import type { ToolAnnotations } from '../protocol/content.types.js';
 import { isRecord, RawJson } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
@@ -34,6 +35,7 @@ export function toolError(text: string): Result {
 export class ToolEntry implements Entry {
   readonly definition: JsonObject;
   readonly policy: RoundPolicy;
+  readonly entrance?: Entrance;
   readonly headerParams: ReturnType<typeof headerParams>;
 
   constructor(
@@ -41,8 +43,12 @@ export class ToolEntry implements Entry {
     readonly options: ToolOptions,
     readonly handler: Handler,
     private readonly output?: OutputSchema,
+    route?: { hints?: ToolAnnotations; entrance: Entrance },
   ) {
-    const { title, description, annotations, icons, _meta } = options;
+    const { title, description, icons, _meta } = options;
+    // A verb is a guess at what a method does: good for hosts, but only the author's own hints relax the retry rules.
+    const annotations = route ? { ...route.hints, ...options.annotations } : options.annotations;
+    this.entrance = route?.entrance;
     const inputSchema = handler.binder.input.jsonSchema;
     const outputSchema = output?.jsonSchema;
     this.definition = { name: key, title, description, inputSchema, outputSchema, annotations, icons, _meta };

@@ -9,6 +9,8 @@ import { quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { objectParam, stringParam } from '../protocol/params.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
+import { HINTS } from '../routes/route-address.js';
+import { RouteTools } from '../routes/route-tools.js';
 import { SchemaCompiler } from '../schema/schema-compiler.js';
 import { adopt } from './adoption.js';
 import { confirmationGate } from './confirmation.js';
@@ -22,6 +24,7 @@ export class ToolsFeature {
   constructor(
     private readonly handlers: HandlerFactory,
     private readonly schemas: SchemaCompiler,
+    private readonly routes: RouteTools,
     private readonly report: BootReport,
   ) {}
 
@@ -33,12 +36,22 @@ export class ToolsFeature {
       label,
       () => options.output && this.schemas.output(options.output),
     );
+    const address = this.routes.addressOf(declaration);
     const handler = await this.handlers.create(declaration, {
+      pathVariables: address?.variables,
       input: options.input,
       gate: confirmationGate(name, options),
       adopt: output && ((returned) => adopt(output, returned)),
     });
-    return this.section.add(new ToolEntry(name, options, handler, output));
+    return this.section.add(
+      new ToolEntry(
+        name,
+        options,
+        handler,
+        output,
+        address && { hints: HINTS[address.verb], entrance: this.routes.entranceOf(address, handler) },
+      ),
+    );
   }
 
   locate(params: JsonObject): Invocation {
