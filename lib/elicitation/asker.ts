@@ -30,7 +30,9 @@ export class Asker {
     const { answers } = host.transcript;
     const asked = this.compare(key, question);
     if (question.acceptUnsolicited && !answers.has(key)) {
-      host.transcript.add({ answers: takeAnswers([[key, asked]], host.unsolicited) });
+      const given = takeAnswers([[key, asked]], host.unsolicited);
+      host.transcript.add({ answers: given });
+      if (call.notes) (call.notes.answers ??= []).push(...given);
     }
     for (let attempt = 0; attempt < call.server.limits.rounds; attempt++) {
       const answer = answers.get(key);

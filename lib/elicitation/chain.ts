@@ -60,6 +60,7 @@ export class Chain implements ConversationHost {
       const owner = this.keyed && ownerOf(call.request, call.server);
       this.id = owner ? digest('keyed', call.server.info.name, call.entry?.key, owner, key) : randomUUID();
       this.unsolicited = inputResponses;
+      if (call.notes) call.notes.chainId = this.id;
       return;
     }
     this.state = tools.states.open(requestState, () => this.binding);
@@ -67,6 +68,7 @@ export class Chain implements ConversationHost {
     const answers = takeAnswers(this.state.asked, inputResponses);
     this.answered = digest(answers);
     this.transcript.add(this.state).add({ answers });
+    if (call.notes) Object.assign(call.notes, { chainId: this.id, answers });
   }
 
   get binding(): string {

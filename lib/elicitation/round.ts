@@ -101,7 +101,10 @@ export class Round {
   }
 
   private async finish(ending: Ending): Promise<Result> {
-    if ('error' in ending && ending.error instanceof Replay) return unwrap(ending.error.response);
+    if ('error' in ending && ending.error instanceof Replay) {
+      if (this.call.notes) this.call.notes.replayed = true;
+      return unwrap(ending.error.response);
+    }
     const response = 'error' in ending ? this.respondTo(ending.error) : { result: ending.result };
     if (this.openChain?.recorded) {
       try {

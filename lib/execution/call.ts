@@ -8,6 +8,7 @@ import { encodeNotification } from '../protocol/message.encoder.js';
 import { LOG_LEVELS } from '../protocol/protocol.constants.js';
 import type { JsonObject, LogLevel, RequestId, RequestMeta, RpcRequest } from '../protocol/protocol.types.js';
 import { stringify } from '../schema/serialize.js';
+import type { CallNotes } from './call-notes.js';
 import type { Entry } from './entry.interface.js';
 import type { Exchange } from './exchange.interface.js';
 
@@ -37,6 +38,11 @@ export class Call {
   heldUntil?: Promise<void>;
   /** @internal Frees what holds the response, if the request fails after all. */
   release?: () => void;
+  /** The server made this request itself, for the caller of another. */
+  derived?: true;
+  notes?: CallNotes;
+  /** The trace context of the server's span, as `_meta` entries. Work that outlives the request stores it. */
+  traceContext?: Record<string, string>;
   /** For features and extensions to keep their own things in. */
   readonly locals: Record<symbol, unknown> = {};
   private readonly source?: string;
@@ -83,12 +89,14 @@ export class Call {
   /** A request that the server makes for the same caller. It sends the client nothing, and cannot ask. */
   derive(method: string, params: JsonObject): Call {
     const { protocolVersion, clientInfo } = this.meta;
-    return new Call(
+    const call = new Call(
       this.server,
       { id: this.id, method, params },
       { protocolVersion, clientInfo, clientCapabilities: {} },
       this.exchange,
     );
+    call.derived = true;
+    return call;
   }
 
   /** A copy of the params as they were sent, whatever enhancers and the handler have done to them since. */

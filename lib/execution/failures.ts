@@ -31,12 +31,15 @@ export function conceal(error: unknown, call: Call | undefined, summary = 'Inter
   return `${summary} Reference: ${reference}`;
 }
 
-export function toMcpError(error: unknown, call?: Call): McpError {
+/** The error that the caller will get, without the log entry and its reference. */
+export function foreseeError(error: unknown, describe = (): string => 'Internal error.'): McpError {
   if (error instanceof McpError) return error;
   const fault = clientFault(error);
-  return fault
-    ? McpError.invalidParams(fault.message)
-    : new McpError(ErrorCode.internalError, conceal(error, call));
+  return fault ? McpError.invalidParams(fault.message) : new McpError(ErrorCode.internalError, describe());
+}
+
+export function toMcpError(error: unknown, call?: Call): McpError {
+  return foreseeError(error, () => conceal(error, call));
 }
 
 /** For what is thrown in front of the handler, where the HTTP status is part of the answer. */
@@ -50,6 +53,7 @@ export function toRefusal(error: unknown, call?: Call): McpError {
 
 /** The result for what a call's handler threw, or else an `McpError`. */
 export function presentFailure(error: unknown, call: Call): Result {
+  if (call.notes) call.notes.thrown = error;
   // A method that stops because its client has left has not failed.
   if (isRecord(error) && error.name === 'AbortError' && call.signal.aborted) {
     throw McpError.refusal(499, 'The request was cancelled.');

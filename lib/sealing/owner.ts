@@ -5,7 +5,8 @@ import { isRecord } from '../protocol/json.js';
 import { digest } from './digest.js';
 import { claimedTenant, resolvedTenant } from './tenant.js';
 
-const REALM_KEYS = ['iss', 'tenant', 'tenantId', 'tenant_id', 'tid', 'orgId', 'org_id', 'organizationId'];
+export const TENANT_CLAIMS = ['tenant', 'tenantId', 'tenant_id', 'tid', 'orgId', 'org_id', 'organizationId'];
+const REALM_KEYS = ['iss', ...TENANT_CLAIMS];
 const VOLATILE_CLAIMS = ['iat', 'exp', 'nbf', 'jti'];
 
 function identityOf(request: HostRequest): unknown {

@@ -9,6 +9,8 @@ import type { Subscription } from '../subscriptions/subscription.js';
 export interface McpExtensionOptions {
   /** Advertised as `capabilities.extensions[id]`. False for an extension that clients need not know of. */
   settings?: JsonObject | false;
+  /** It only watches: its hooks wrap those of all other extensions, and at shutdown it drains after them. */
+  observer?: boolean;
 }
 
 export interface ExtensionMark extends McpExtensionOptions {

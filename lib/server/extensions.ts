@@ -19,6 +19,17 @@ export const extensionMarkOf = (type: unknown): ExtensionMark | undefined =>
 export const isExtension = ({ instance }: InstanceWrapper): boolean =>
   extensionMarkOf((instance as object | undefined)?.constructor) !== undefined;
 
+const isObserver = (extension: object): boolean => extensionMarkOf(extension.constructor)?.observer === true;
+
+/** One that fails must not cut the shutdown short. */
+async function drainOne(extension: McpExtensionHooks): Promise<void> {
+  try {
+    await extension.onDrain?.();
+  } catch (error) {
+    conceal(error, undefined);
+  }
+}
+
 /** The extensions of one server. */
 @Injectable()
 export class Extensions {
@@ -48,7 +59,7 @@ export class Extensions {
       );
     }
     this.names.set(id, name);
-    this.all.push(instance);
+    this.all.splice(mark.observer ? this.all.filter(isObserver).length : this.all.length, 0, instance);
     if (settings) this.advertised[id] = settings;
   }
 
@@ -56,10 +67,10 @@ export class Extensions {
     return this.names.has(id);
   }
 
-  /** One that fails must not cut the shutdown short. */
-  async drain(): Promise<void> {
-    const outcomes = await Promise.allSettled(this.all.map(async (extension) => extension.onDrain?.()));
-    for (const outcome of outcomes) if (outcome.status === 'rejected') conceal(outcome.reason, undefined);
+  /** Observers go last, when the requests and the other extensions have given them all there is to report. */
+  async drain(requests: Promise<void>): Promise<void> {
+    await Promise.all([requests, ...this.all.filter((extension) => !isObserver(extension)).map(drainOne)]);
+    await Promise.all(this.all.filter(isObserver).map(drainOne));
   }
 
   /** Built once, so a hook that nobody implements costs nothing. The first extension is the outermost. */

@@ -56,7 +56,7 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
   /** In the first phase of the shutdown, since calls still need the app's other providers. */
   async onModuleDestroy(): Promise<void> {
     this.streams.closeAll();
-    await Promise.all([this.dispatcher.drain(this.config.limits.shutdownMs), this.extensions.drain()]);
+    await this.extensions.drain(this.dispatcher.drain(this.config.limits.shutdownMs));
   }
 
   /** Serves the decorated methods of an object that is no provider. */
