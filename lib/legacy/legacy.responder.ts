@@ -34,7 +34,8 @@ function metaOf(params: JsonObject, { request, streams }: Exchange, session?: Se
   return {
     protocolVersion: session?.protocolVersion ?? header ?? (LEGACY_VERSIONS.at(-1) as string),
     // A question needs a stream to go out on.
-    clientCapabilities: session && streams ? session.capabilities : {},
+    clientCapabilities:
+      session && streams ? session.capabilities : { extensions: session?.capabilities.extensions },
     clientInfo: session?.clientInfo,
     // The session's own level is applied as messages go out.
     logLevel: 'debug',

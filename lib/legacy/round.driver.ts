@@ -8,6 +8,7 @@ import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, RequestMeta, Result, RpcRequest } from '../protocol/protocol.types.js';
 import { Dispatcher } from '../server/dispatcher.js';
+import { Extensions } from '../server/extensions.js';
 import { ToolError } from '../tools/tool.error.js';
 import { LegacyExchange } from './legacy.exchange.js';
 import { Preferences } from './preferences.js';
@@ -15,9 +16,10 @@ import { Relay } from './relay.js';
 import { translateResult } from './result.translation.js';
 import { type Session, SESSION_HEADER, sessionNotFound, usableSession } from './session.js';
 
-function cannotServe({ extensions, ...needed }: ClientCapabilities): ToolError {
+function cannotServe({ extensions, ...needed }: ClientCapabilities, tooNew: boolean): ToolError {
+  const why = tooNew ? 'takes a client of MCP 2026-07-28' : 'this client does not support';
   const cause = extensions
-    ? `needs the extension ${Object.keys(extensions).join(', ')}, which takes a client of MCP 2026-07-28`
+    ? `needs the extension ${Object.keys(extensions).join(', ')}, which ${why}`
     : `has to ask a question, and this client does not support ${JSON.stringify(needed)}`;
   return new ToolError(`This request ${cause}. It was not carried out.`);
 }
@@ -30,6 +32,7 @@ export class RoundDriver {
     private readonly dispatcher: Dispatcher,
     private readonly relay: Relay,
     private readonly preferences: Preferences,
+    private readonly extensions: Extensions,
   ) {}
 
   /** Undefined if the client cancelled. */
@@ -77,9 +80,11 @@ export class RoundDriver {
     if (error instanceof ToolError) return presentFailure(error, call);
     if (!(error instanceof McpError) || error.code !== ErrorCode.missingCapability) throw error;
     const { requiredCapabilities } = error.data as { requiredCapabilities: ClientCapabilities };
+    const tooNew = Object.keys(requiredCapabilities.extensions ?? {}).some(
+      (id) => !this.extensions.legacy.has(id),
+    );
     // The client may well have the capability: it was in the session that can no longer be read.
-    if (!session && !requiredCapabilities.extensions && SESSION_HEADER in call.request.headers)
-      throw sessionNotFound();
-    return presentFailure(cannotServe(requiredCapabilities), call);
+    if (!session && !tooNew && SESSION_HEADER in call.request.headers) throw sessionNotFound();
+    return presentFailure(cannotServe(requiredCapabilities, tooNew), call);
   }
 }

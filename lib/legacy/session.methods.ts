@@ -6,6 +6,7 @@ import { stringParam } from '../protocol/params.js';
 import { LEGACY_VERSIONS, LOG_LEVELS } from '../protocol/protocol.constants.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { isLogLevel } from '../protocol/request-meta.js';
+import { Extensions } from '../server/extensions.js';
 import { Listener } from '../server/listener.js';
 import { CAPABILITIES } from '../server/method-table.js';
 import { Streams } from '../subscriptions/streams.js';
@@ -35,6 +36,7 @@ export class SessionMethods {
     private readonly preferences: Preferences,
     private readonly listener: Listener,
     private readonly streams: Streams,
+    private readonly extensions: Extensions,
   ) {}
 
   get(method: string): SessionMethod | undefined {
@@ -57,9 +59,14 @@ export class SessionMethods {
     const known = LEGACY_VERSIONS.includes(requested) || requested === EARLY_SDK_VERSION;
     const protocolVersion = known ? requested : (LEGACY_VERSIONS[0] as string);
     this.sessions.start(call, protocolVersion);
+    const { advertised, legacy } = this.extensions;
+    const offered = Object.entries(advertised).filter(([id]) => legacy.has(id));
     return {
       protocolVersion,
-      capabilities: CAPABILITIES,
+      capabilities: {
+        ...CAPABILITIES,
+        extensions: offered.length > 0 ? Object.fromEntries(offered) : undefined,
+      },
       serverInfo: this.config.info,
       instructions: this.config.options.instructions,
     };

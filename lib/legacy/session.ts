@@ -10,6 +10,7 @@ import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, Implementation, JsonObject } from '../protocol/protocol.types.js';
 import { isImplementation } from '../protocol/request-meta.js';
 import { Sealer } from '../sealing/sealer.js';
+import { Extensions } from '../server/extensions.js';
 
 /** What `initialize` established. It is sealed into `Mcp-Session-Id`, so the server keeps nothing. */
 export interface Session {
@@ -30,13 +31,17 @@ const SESSION_MS = 7 * 24 * 3_600_000;
 const MAX_TOKEN_LENGTH = 4096;
 const KNOWN_CAPABILITIES = { elicitation: ['form', 'url'], sampling: ['tools', 'context'], roots: [] };
 
-/** Only what the server acts on, since the result travels in a header. Extensions, and so Tasks, stay off. */
-function knownCapabilities(declared: unknown): ClientCapabilities {
+/** Only what the server acts on, since the result travels in a header. */
+function knownCapabilities(declared: unknown, { legacy }: Extensions): ClientCapabilities {
   const known: Record<string, JsonObject> = {};
   for (const [name, parts] of Object.entries(KNOWN_CAPABILITIES)) {
     const capability = isRecord(declared) && declared[name];
     if (isRecord(capability))
       known[name] = Object.fromEntries(parts.filter((part) => capability[part]).map((part) => [part, {}]));
+  }
+  for (const [id, pick] of legacy) {
+    const settings = isRecord(declared) && isRecord(declared.extensions) && declared.extensions[id];
+    if (isRecord(settings)) known.extensions = { ...known.extensions, [id]: pick(settings) };
   }
   return known;
 }
@@ -76,14 +81,17 @@ export class Sessions {
   /** Saves decrypting the same header on every request. */
   private readonly opened = new LRUCache<string, Session>({ max: 1000 });
 
-  constructor(private readonly sealer: Sealer) {}
+  constructor(
+    private readonly sealer: Sealer,
+    private readonly extensions: Extensions,
+  ) {}
 
   start(call: Call, protocolVersion: string): void {
     const { capabilities, clientInfo } = call.params;
     const session: Session = {
       id: randomUUID(),
       protocolVersion,
-      capabilities: knownCapabilities(capabilities),
+      capabilities: knownCapabilities(capabilities, this.extensions),
       clientInfo: isImplementation(clientInfo)
         ? { name: clientInfo.name.slice(0, 100), version: clientInfo.version.slice(0, 50) }
         : undefined,

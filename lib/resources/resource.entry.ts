@@ -36,7 +36,7 @@ export class ResourceEntry implements Entry {
     const uri = call.params.uri as string;
     const contents = await this.contentsOf(outcome, call);
     if (!contents) throw resourceNotFound(uri);
-    const { mimeType = contents.mimeType, _meta } = this.options;
+    const { mimeType = contents.mimeType, _meta } = this.definition;
     return { contents: [{ uri, ...contents, mimeType, _meta }], ...this.cache };
   }
 

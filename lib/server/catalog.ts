@@ -65,10 +65,10 @@ export class Catalog {
     const { report, extensions } = this;
     const entries: Entry[] = [];
     checkRequirements(declarations, (id) => extensions.has(id), report);
-    // Completions come last, since they refer to the others.
+    // Each kind may refer to those before it: a tool to its view, a completion to a prompt.
     const features: Record<string, Feature> = {
-      Tool: this.tools,
       Resource: this.resources,
+      Tool: this.tools,
       Prompt: this.prompts,
       McpMethod: this.methods,
       Complete: this.completions,

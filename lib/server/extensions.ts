@@ -35,6 +35,8 @@ async function drainOne(extension: McpExtensionHooks): Promise<void> {
 export class Extensions {
   readonly all: McpExtensionHooks[] = [];
   readonly advertised: Record<string, JsonObject> = {};
+  /** Those that 2025-era clients may use too. */
+  readonly legacy = new Map<string, NonNullable<ExtensionMark['legacy']>>();
   private readonly names = new Map<string, string>();
 
   constructor(private readonly report: BootReport) {}
@@ -61,6 +63,7 @@ export class Extensions {
     this.names.set(id, name);
     this.all.splice(mark.observer ? this.all.filter(isObserver).length : this.all.length, 0, instance);
     if (settings) this.advertised[id] = settings;
+    if (mark.legacy) this.legacy.set(id, mark.legacy);
   }
 
   has(id: string): boolean {
