@@ -1,0 +1,77 @@
+import { Inject } from '@nestjs/common';
+import { type Call, type Entry, type JsonObject, McpServers } from '../extension/index.js';
+import { McpError, McpExtension, type McpExtensionHooks } from '../index.js';
+import { APPS_OPTIONS, type McpAppsOptions } from './apps.options.js';
+import {
+  APP_MIME_TYPE,
+  APPS,
+  rendersHtml,
+  supportsApps,
+  type ToolMeta,
+  uiOf,
+  type ViewMeta,
+  withUi,
+} from './apps.protocol.js';
+import { toolProblems, uriProblems, viewProblems } from './meta-problems.js';
+
+/** Deprecated, but the only link that the first hosts read. */
+const FLAT_LINK = 'ui/resourceUri';
+
+const isView = (entry: Entry | undefined): boolean => entry?.definition.mimeType === APP_MIME_TYPE;
+
+function refuse(problems: string[], prefix = ''): void {
+  if (problems.length > 0) throw new Error(prefix + problems.join(' '));
+}
+
+/** Works on `_meta.ui` as it is listed, so entries from the registry get the same checks as decorated ones. */
+@McpExtension(APPS, { legacy: (declared) => ({ mimeTypes: rendersHtml(declared) ? [APP_MIME_TYPE] : [] }) })
+export class AppsExtension implements McpExtensionHooks {
+  /** Set by the first app-only tool, since the hook makes every list private and built for its caller. */
+  isListed?: McpExtensionHooks['isListed'];
+  private readonly appOnly = new WeakSet<Entry>();
+
+  constructor(
+    @Inject(APPS_OPTIONS) private readonly defaults: McpAppsOptions,
+    private readonly servers: McpServers,
+  ) {
+    refuse([...viewProblems(defaults)], 'McpAppsModule: ');
+  }
+
+  onEntry(entry: Entry): void {
+    const ui = uiOf(entry.definition._meta);
+    if (isView(entry)) this.addView(entry, ui);
+    else if (entry.handler.declaration.kind === 'Tool') this.addTool(entry, ui);
+  }
+
+  async authorize(call: Call): Promise<void> {
+    const entry = call.entry as Entry;
+    if (this.isOffered(call, entry)) return;
+    // The guards speak first, so that a stranger cannot probe for names.
+    await entry.handler.pipeline.authorize(call);
+    throw McpError.missingCapability({ extensions: { [APPS]: { mimeTypes: [APP_MIME_TYPE] } } });
+  }
+
+  /** A client without Apps knows nothing of visibility, and would hand an app-only tool to its model. */
+  private isOffered({ meta }: Call, entry: Entry): boolean {
+    return !this.appOnly.has(entry) || supportsApps(meta.clientCapabilities);
+  }
+
+  private addView({ key, definition }: Entry, ui: JsonObject): void {
+    refuse([...uriProblems(key), ...viewProblems(ui)]);
+    const { csp, domain = this.defaults.domain } = ui as ViewMeta;
+    const merged = this.defaults.csp ? { ...this.defaults.csp, ...csp } : csp;
+    definition._meta = withUi(definition._meta, { csp: merged, domain });
+  }
+
+  private addTool(entry: Entry, ui: JsonObject): void {
+    const { key, definition } = entry;
+    const server = this.servers.all.find(({ catalog }) => catalog.find('tools', key) === entry);
+    refuse([...toolProblems(ui, (uri) => isView(server?.catalog.find('resources', uri)))]);
+    const { resourceUri, visibility } = ui as ToolMeta;
+    if (resourceUri) definition._meta = { ...(definition._meta as JsonObject), [FLAT_LINK]: resourceUri };
+    if (visibility && !visibility.includes('model')) {
+      this.appOnly.add(entry);
+      this.isListed ??= (call, listed) => this.isOffered(call, listed);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+export { AppResource, type AppResourceOptions } from './app-resource.decorator.js';
+export { AppTool, type AppToolOptions } from './app-tool.decorator.js';
+export type { McpAppsOptions } from './apps.options.js';
+export { APP_MIME_TYPE, supportsApps, type ViewCsp } from './apps.protocol.js';
+export { McpAppsModule } from './mcp-apps.module.js';
