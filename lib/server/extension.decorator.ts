@@ -9,6 +9,8 @@ import type { Subscription } from '../subscriptions/subscription.js';
 export interface McpExtensionOptions {
   /** Advertised as `capabilities.extensions[id]`. False for an extension that clients need not know of. */
   settings?: JsonObject | false;
+  /** Offers it to 2025-era clients too. Picks the little of a client's settings that its session has to carry. */
+  legacy?: (declared: JsonObject) => JsonObject;
   /** It only watches: its hooks wrap those of all other extensions, and at shutdown it drains after them. */
   observer?: boolean;
 }
