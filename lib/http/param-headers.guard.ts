@@ -5,7 +5,7 @@ import { PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
 import { ToolEntry } from '../tools/tool.entry.js';
 import { assertMirrored } from './mirrored-header.js';
 
-const valueAt = (args: unknown, path: readonly string[]): unknown =>
+export const valueAt = (args: unknown, path: readonly string[]): unknown =>
   path.reduce((value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined), args);
 
 /** Checks the `Mcp-Param-*` headers. It runs after the app's guards, since its errors tell of the tool's schema. */
