@@ -12,7 +12,7 @@ const layers = [
   ['discovery', 'execution'],
   ['tools', 'routes', 'resources', 'prompts', 'completions', 'elicitation', 'subscriptions'],
   ['server'],
-  ['http', 'stdio', 'legacy'],
+  ['http', 'stdio', 'legacy', 'audit'],
   ['extension'],
   ['redis', 'tasks', 'auth', 'apps', 'otel', 'testing'],
 ];

@@ -1,3 +1,4 @@
+export { type McpAuditEvent, McpAuditor } from './audit/mcp.auditor.js';
 export { Complete, type CompleteOptions } from './completions/complete.decorator.js';
 export type { McpLimits } from './config/limits.js';
 export type { HostRequest, McpModuleOptions } from './config/mcp-options.interface.js';

@@ -1,4 +1,5 @@
 import { Global, Module } from '@nestjs/common';
+import { auditTrail } from './audit/audit.trail.js';
 import { ElicitContext } from './elicitation/elicit.context.js';
 import { MemoryRequestStateStore } from './elicitation/memory-request-state.store.js';
 import { RequestStateStore } from './elicitation/request-state.store.js';
@@ -25,6 +26,7 @@ const providers = [
   RouteGate,
   McpServers,
   McpRegistry,
+  auditTrail,
 ];
 
 /** What the servers of one app share, and what any provider may inject. */

@@ -7,22 +7,26 @@ export function unavailable(message: string): McpError {
   return new McpError(ErrorCode.internalError, message, undefined, 503);
 }
 
-/** A store that is down or slow fails the request, in bounded time. */
-export async function withinDeadline<T>(operation: Promise<T>, timeoutMs: number, call?: Call): Promise<T> {
+export async function inTime<T>(operation: Promise<T>, timeoutMs: number, subject: string): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const timeout = new Promise<never>((_resolve, reject) => {
     timer = setTimeout(
-      () => reject(new Error(`The store did not answer within ${timeoutMs} ms.`)),
+      () => reject(new Error(`${subject} did not answer within ${timeoutMs} ms.`)),
       timeoutMs,
     );
   });
   try {
     return await Promise.race([operation, timeout]);
-  } catch (error) {
-    throw unavailable(
-      conceal(error, call, 'The state store is unavailable. Send the same request again later.'),
-    );
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** A store that is down or slow fails the request, in bounded time. */
+export function withinDeadline<T>(operation: Promise<T>, timeoutMs: number, call?: Call): Promise<T> {
+  return inTime(operation, timeoutMs, 'The store').catch((error: unknown) => {
+    throw unavailable(
+      conceal(error, call, 'The state store is unavailable. Send the same request again later.'),
+    );
+  });
 }

@@ -1,17 +1,21 @@
 // What an extension builds on. Tasks, Apps, authorization and telemetry import nothing else from the core.
+export { AuditTrail } from '../audit/audit.trail.js';
+export { CredentialFilter } from '../audit/credential.filter.js';
+export type { AuditOrigin, McpCapture } from '../audit/mcp.auditor.js';
+export { originOf } from '../audit/origin.js';
+export { argumentsOf } from '../audit/request-facts.js';
 export type { HostRequest } from '../config/mcp-options.interface.js';
 export { McpConfig } from '../config/mcp.config.js';
 export { takeAnswers } from '../elicitation/answer-intake.js';
 export type { ConversationHost, PendingQuestion } from '../elicitation/conversation-host.interface.js';
 export { Conversation } from '../elicitation/conversation.js';
 export { type Answer, type Step, type StoredTranscript, Transcript } from '../elicitation/transcript.js';
-export { hasTransformRules } from '../elicitation/decorated-classes.js';
 export { decodeValue, encodeValue } from '../elicitation/value-codec.js';
 export { Call } from '../execution/call.js';
 export { type Caller, callerOf, isSameCaller } from '../execution/caller.js';
 export type { Entry } from '../execution/entry.interface.js';
 export type { Exchange } from '../execution/exchange.interface.js';
-export { conceal } from '../execution/failures.js';
+export { conceal, foreseeError } from '../execution/failures.js';
 export { importPeer } from '../execution/import-peer.js';
 export { replaceable } from '../execution/replaceable.provider.js';
 export { unavailable, withinDeadline } from '../execution/store-deadline.js';

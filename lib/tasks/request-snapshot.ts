@@ -1,5 +1,11 @@
-import { type Call, decodeValue, encodeValue, type HostRequest, TENANT_HEADER } from '../extension/index.js';
-import { CredentialFilter } from './credential.filter.js';
+import {
+  type Call,
+  CredentialFilter,
+  decodeValue,
+  encodeValue,
+  type HostRequest,
+  TENANT_HEADER,
+} from '../extension/index.js';
 import type { TaskContextHook } from './tasks.options.js';
 
 /** Who made a task, without what would let anyone act as them. */

@@ -40,6 +40,7 @@ export class TaskAccess {
     assertFollowsTasks(call);
     const task = await this.find(call, taskId);
     if (!task) throw McpError.invalidParams('Task not found. It may have expired.');
+    if (call.notes) call.notes.chainId = task.state.origin.chainId;
     return task;
   }
 }

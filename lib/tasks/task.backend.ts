@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { type McpServer, Topics } from '../extension/index.js';
+import { AuditTrail, type McpServer, Topics } from '../extension/index.js';
 import { TaskQueue } from './task.queue.js';
 import { type Backend, TaskRecord } from './task.record.js';
 import { TaskStore } from './task.store.js';
@@ -13,6 +13,7 @@ export class TaskBackend implements Backend {
     readonly store: TaskStore,
     readonly queue: TaskQueue,
     readonly topics: Topics,
+    @Inject(AuditTrail) readonly audit: AuditTrail | null,
     @Inject(TASKS_OPTIONS) readonly options: McpTasksOptions,
   ) {
     this.retainMs = options.retainMs ?? 15 * 60_000;

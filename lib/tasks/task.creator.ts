@@ -5,6 +5,7 @@ import {
   type ConversationHost,
   type JsonObject,
   McpServers,
+  originOf,
   type Result,
 } from '../extension/index.js';
 import { McpError } from '../index.js';
@@ -44,12 +45,16 @@ export class TaskCreator implements OnModuleInit {
     const server = this.servers.get(call.server.info.name);
     const { maxLiveTasks = 1000, context } = this.backend.options;
     // Derived from the chain, so that a repeated round cannot make a second task.
-    const state = this.initialState(server.sealer.sign(`task ${chain.id}`), call, order);
+    const state = this.initialState(server.sealer.sign(`task ${chain.id}`), chain.id, call, order);
     const record = this.backend.record(server, taskKey(server, state.taskId));
     const trace = Object.entries(call.params._meta ?? {}).filter(([key]) => TRACE_KEYS.includes(key));
     const input = {
       chain: chain.id,
-      params: { name: state.tool, arguments: order.args, _meta: Object.fromEntries(trace) },
+      params: {
+        name: state.tool,
+        arguments: order.args,
+        _meta: call.traceContext ?? Object.fromEntries(trace),
+      },
       meta: { ...call.meta, logLevel: undefined },
       snapshot: await takeSnapshot(call, context),
     };
@@ -64,6 +69,7 @@ export class TaskCreator implements OnModuleInit {
       void record.free(state);
       throw error;
     });
+    if (!created && call.notes) call.notes.replayed = true;
     const current = created ? state : ((await record.read()) ?? state);
     // A repeated round has just reserved a place, which a finished task would never give back.
     await (isFinished(current) ? record.free(current) : record.enqueue(current));
@@ -78,6 +84,7 @@ export class TaskCreator implements OnModuleInit {
 
   private initialState(
     taskId: string,
+    chainId: string,
     call: Call,
     { caller, options: { resumable = false, ttlMs = 3_600_000, pollIntervalMs = 1000 } }: TaskOrder,
   ): TaskState {
@@ -86,6 +93,7 @@ export class TaskCreator implements OnModuleInit {
       taskId,
       tool: call.params.name as string,
       caller,
+      origin: { ...originOf(call), chainId },
       resumable,
       status: 'working',
       createdAt: now,

@@ -1,4 +1,5 @@
 import {
+  type AuditTrail,
   digest,
   type McpServer,
   type StoredTranscript,
@@ -6,6 +7,7 @@ import {
   Transcript,
   withinDeadline,
 } from '../extension/index.js';
+import { auditChange } from './task.audit.js';
 import type { TaskQueue } from './task.queue.js';
 import { isFinished, type Patch, type TaskInput, type TaskState } from './task.state.js';
 import type { TaskFields, TaskStore } from './task.store.js';
@@ -15,6 +17,7 @@ export interface Backend {
   readonly queue: TaskQueue;
   readonly topics: Topics;
   readonly retainMs: number;
+  readonly audit: AuditTrail | null;
 }
 
 const STATE = 'state';
@@ -104,8 +107,11 @@ export class TaskRecord {
       const updating = this.backend.store.update(this.key, revision, fields, Math.max(ttlMs, 1));
       // A write that lands after its deadline must still be announced.
       const followUp = updating.then(
-        async (written) =>
-          written && Promise.all([visible && this.announce(), isFinished(next) && this.free(next)]),
+        async (written) => {
+          if (!written) return;
+          if (this.backend.audit) auditChange(this.backend.audit, this.server.config, state, next);
+          await Promise.all([visible && this.announce(), isFinished(next) && this.free(next)]);
+        },
         () => {},
       );
       if (!(await this.bounded(updating))) continue;

@@ -97,6 +97,7 @@ export class TaskRun {
         ? { holder: undefined, attempts: attempts - 1, turn: turn + 1, suspected: undefined }
         : failure(
             'The instance that ran this task shut down before it finished. Check what it had done before you start it again.',
+            'shutdown',
           );
     });
     if (state?.status === 'working') await record.enqueue(state);

@@ -1,5 +1,6 @@
 import {
   type Answer,
+  type AuditOrigin,
   type Caller,
   ErrorCode,
   type JsonObject,
@@ -27,6 +28,8 @@ export interface TaskState {
   taskId: string;
   tool: string;
   caller: Caller;
+  /** For the audit event of its end, which any instance may have to write. */
+  origin: AuditOrigin;
   resumable: boolean;
   status: 'working' | 'input_required' | 'completed' | 'failed' | 'cancelled';
   statusMessage?: string;
@@ -48,6 +51,8 @@ export interface TaskState {
   answers: [string, Answer][];
   result?: Result;
   error?: JsonObject;
+  /** Why it was failed from outside its handler. */
+  cause?: 'expired' | 'worker_lost' | 'shutdown';
 }
 
 export type Patch = Partial<TaskState>;
@@ -55,8 +60,9 @@ export type Patch = Partial<TaskState>;
 export const isFinished = ({ status }: TaskState): boolean =>
   status !== 'working' && status !== 'input_required';
 
-export function failure(message: string): Patch {
+export function failure(message: string, cause?: TaskState['cause']): Patch {
   return {
+    cause,
     status: 'failed',
     statusMessage: message,
     error: { code: ErrorCode.internalError, message },
@@ -64,7 +70,7 @@ export function failure(message: string): Patch {
   };
 }
 
-export const EXPIRED = failure('The task expired before it finished, and was stopped.');
+export const EXPIRED = failure('The task expired before it finished, and was stopped.', 'expired');
 
 /** What `tasks/get` and `notifications/tasks` show. */
 export function toWire(state: TaskState): Result {

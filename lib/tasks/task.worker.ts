@@ -85,6 +85,7 @@ export class TaskWorker implements OnApplicationBootstrap, OnApplicationShutdown
     const times = state.resumable ? `, on each of ${MAX_ATTEMPTS} attempts` : '';
     return failure(
       `The worker that ran this task stopped responding${times}. Check what it had done before you start it again.`,
+      'worker_lost',
     );
   }
 

@@ -27,13 +27,14 @@ const REPLY = Symbol('reply');
 const afterGuards = <T>({ guardScope }: Call, work: () => T): T =>
   guardScope ? guardScope.runInAsyncScope(work) : work();
 
-function withAnswers(state: TaskState, responses: JsonObject): Patch | undefined {
+function withAnswers(state: TaskState, responses: JsonObject, { notes }: Call): Patch | undefined {
   const taken = new Map(
     takeAnswers(
       state.pending.map(([wireKey, { asked }]) => [wireKey, asked]),
       responses,
     ),
   );
+  if (notes) notes.answers = [...taken];
   if (taken.size === 0) return undefined;
   const answers = new Map(state.answers);
   for (const [wireKey, { key }] of state.pending) {
@@ -68,7 +69,7 @@ export class TasksExtension implements McpExtensionHooks {
     { call }: McpContext,
   ): Promise<void> {
     const { record, state: before } = await this.access.get(call as Call, taskId);
-    const state = await record.change((current) => withAnswers(current, responses ?? {}));
+    const state = await record.change((current) => withAnswers(current, responses ?? {}, call as Call));
     // The handler resumes where it waits. The job only steps in if that worker is gone.
     if (state?.status === 'working' && state.turn > before.turn)
       await record.enqueue(state, state.holder ? HEARTBEAT_MS : 0);

@@ -1,14 +1,21 @@
 import { types } from 'node:util';
-import { hasTransformRules, type HostRequest } from '../extension/index.js';
+import type { HostRequest } from '../config/mcp-options.interface.js';
+import { hasTransformRules } from '../elicitation/decorated-classes.js';
 
 const CREDENTIAL_NAME =
   /token(?!_?(count|limit|version|type))|secret(?!ar)|passw|authorization|(api|access|private).?key|credential|cookie|jwt|bearer|signature|session.?(id|key)/i;
 // Other cookies often hold the id of the user or tenant, which must stay.
 const SESSION_COOKIE = /^[^=]*(token|sess|sid|auth|jwt)[^=]*=/i;
-const JWT = /\beyJ[\w-]+\.[\w-]+\./;
+// Each branch starts at the head of a segment, so that a client's text cannot make the search quadratic.
+const JWT = /(?<![\w-])eyJ[\w-]+\.[\w-]+\.|\.eyJ[\w-]+\./;
 /** A shorter one could be part of an innocent value. */
 const MIN_CREDENTIAL_LENGTH = 16;
 const MAX_OBJECTS = 10_000;
+const MAX_LABEL_LENGTH = 256;
+const REDACTED = '[redacted]';
+
+const isSecretField = (key: unknown, value: unknown): boolean =>
+  CREDENTIAL_NAME.test(String(key)) && /string|object/.test(typeof value);
 
 function credentialsIn(name: string, value: string): string[] {
   if (name !== 'cookie') return CREDENTIAL_NAME.test(name) ? value.split(/[\s=]+/) : [];
@@ -31,12 +38,28 @@ export class CredentialFilter {
 
   constructor({ headers }: HostRequest) {
     this.credentials = Object.entries(headers)
-      .flatMap(([name, values]) => [values ?? []].flat().flatMap((value) => credentialsIn(name, value)))
+      .flatMap(([name, values]) =>
+        [values ?? []].flat().flatMap((value) => credentialsIn(name, String(value))),
+      )
       .filter(({ length }) => length >= MIN_CREDENTIAL_LENGTH);
   }
 
   isCredential(text: string): boolean {
     return JWT.test(text) || this.credentials.some((credential) => text.includes(credential));
+  }
+
+  /** A client's text, fit to name something in a record. */
+  label(text: string): string {
+    if (this.isCredential(text.slice(0, 32 * MAX_LABEL_LENGTH))) return REDACTED;
+    return text.length > MAX_LABEL_LENGTH ? `${text.slice(0, MAX_LABEL_LENGTH)}…` : text;
+  }
+
+  /** JSON text of arguments or a result, with a mark in place of each credential. */
+  redact(value: unknown): string {
+    return JSON.stringify(value, (key, item: unknown) => {
+      if (isSecretField(key, item)) return REDACTED;
+      return typeof item === 'string' ? this.redactText(item) : item;
+    });
   }
 
   copy(value: unknown, parents: readonly unknown[] = []): unknown {
@@ -49,9 +72,7 @@ export class CredentialFilter {
       );
     const inner = (item: unknown): unknown => this.copy(item, [...parents, value]);
     const fields = <Key>(entries: [Key, unknown][]): [Key, unknown][] =>
-      entries
-        .filter(([key, item]) => !(CREDENTIAL_NAME.test(String(key)) && /string|object/.test(typeof item)))
-        .map(([key, item]) => [key, inner(item)]);
+      entries.filter(([key, item]) => !isSecretField(key, item)).map(([key, item]) => [key, inner(item)]);
 
     if (Array.isArray(value)) return value.map(inner);
     if (types.isSet(value)) return new Set([...value].map(inner));
@@ -65,5 +86,15 @@ export class CredentialFilter {
     if (typeof toJSON === 'function') return inner(toJSON.call(value));
     const keys = [...Object.keys(value), ...gettersOf(value)];
     return Object.fromEntries(fields(keys.map((key) => [key, Reflect.get(value, key)])));
+  }
+
+  /** A result repeats its data as JSON in a text block. */
+  private redactText(text: string): string {
+    try {
+      if (/^\s*[[{]/.test(text)) return this.redact(JSON.parse(text));
+    } catch {
+      // It only looked like JSON.
+    }
+    return this.isCredential(text) ? REDACTED : text;
   }
 }
