@@ -35,7 +35,7 @@ export class HttpExchange implements Exchange {
   }
 
   setHeader(name: string, value: string): void {
-    this.driver.setHeader(this.response, name, value);
+    if (!this.driver.raw(this.response).headersSent) this.driver.setHeader(this.response, name, value);
   }
 
   send(message: string): boolean {

@@ -8,11 +8,17 @@ import { McpError } from '../protocol/mcp.error.js';
 import { parseMessage } from '../protocol/message.parser.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { RequestId } from '../protocol/protocol.types.js';
-import { errorReply } from '../server/responder.js';
+import { Extensions } from '../server/extensions.js';
+import { errorReply, type Reply } from '../server/responder.js';
 import { allowOrigin } from './cors.js';
 import type { HttpExchange } from './http.exchange.js';
 import { OriginGuard } from './origin.guard.js';
 import { RoutingHeadersGuard } from './routing-headers.guard.js';
+
+/** The id of the request, once its body has been read. */
+interface Seen {
+  id?: RequestId;
+}
 
 const invalid = (status: number, message: string): McpError =>
   new McpError(ErrorCode.invalidRequest, message, undefined, status);
@@ -25,35 +31,53 @@ export class McpController {
     private readonly router: EraRouter,
     private readonly originGuard: OriginGuard,
     private readonly routingGuard: RoutingHeadersGuard,
+    private readonly extensions: Extensions,
   ) {}
 
   async handle(exchange: HttpExchange, failure?: McpError): Promise<void> {
     const { request, response } = exchange;
-    const args: unknown[] = [request, response];
-    const context = new ExecutionContextHost(args);
-    let id: RequestId | undefined;
+    const seen: Seen = {};
+    let reply: Reply;
     try {
-      this.originGuard.canActivate(context);
+      this.originGuard.canActivate(new ExecutionContextHost([request, response]));
       const origin = request.headers.origin as string | undefined;
       if (origin !== undefined) allowOrigin(exchange, origin, this.originGuard.lists(origin));
+      if (request.method === 'OPTIONS' && !failure) return exchange.end(204);
+      reply = await this.wrap(exchange, () => this.answer(exchange, seen, failure));
+    } catch (error) {
+      reply = errorReply(seen.id, toRefusal(error));
+    }
+    exchange.end(reply.status, reply.body);
+  }
+
+  private wrap(exchange: HttpExchange, answer: () => Promise<Reply>, index = 0): Promise<Reply> {
+    const around = this.extensions.aroundHttp[index];
+    if (!around) return answer();
+    let reply: Reply | undefined;
+    const next = async (): Promise<number> => (reply = await this.wrap(exchange, answer, index + 1)).status;
+    return around(exchange, this.config, next).then(() => {
+      if (!reply) throw new Error('An aroundHttp hook gave no response. Await next(), or throw.');
+      return reply;
+    });
+  }
+
+  private async answer(exchange: HttpExchange, seen: Seen, failure?: McpError): Promise<Reply> {
+    const { request, response } = exchange;
+    try {
       if (failure) throw failure;
-      if (request.method === 'OPTIONS') return exchange.end(204);
       if (request.method === 'GET' && this.router.servesLegacy && SESSION_HEADER in request.headers) {
         await this.router.stream(exchange);
-        return exchange.end(200);
+        return { status: 200 };
       }
       this.assertJsonPost(exchange);
 
       const message = parseMessage(request.rawBody ?? Buffer.alloc(0), this.config.limits);
-      if (message.kind === 'request' || message.kind === 'malformed') id = message.id;
+      if (message.kind === 'request' || message.kind === 'malformed') seen.id = message.id;
       if (message.kind === 'malformed') throw message.error;
-      args.push(message);
-      this.routingGuard.canActivate(context);
-      const { status, body } = await this.router.route(message, exchange);
-      exchange.end(status, body);
+      this.routingGuard.canActivate(new ExecutionContextHost([request, response, message]));
+      return await this.router.route(message, exchange);
     } catch (error) {
-      const { status, body } = errorReply(id, toRefusal(error));
-      exchange.end(status, body);
+      return errorReply(seen.id, toRefusal(error));
     }
   }
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CompletionsFeature } from '../completions/completions.feature.js';
+import { McpConfig } from '../config/mcp.config.js';
 import { BootReport } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
 import type { Entry } from '../execution/entry.interface.js';
@@ -27,6 +28,7 @@ export class Catalog {
     private readonly methods: ExtensionMethodsFeature,
     private readonly extensions: Extensions,
     private readonly report: BootReport,
+    private readonly config: McpConfig,
   ) {}
 
   get summary(): string {
@@ -79,7 +81,7 @@ export class Catalog {
         await report.attempt(declaration.label, async () => {
           const entry = await feature.add(declaration);
           entries.push(entry);
-          for (const extension of extensions.all) extension.onEntry?.(entry);
+          for (const extension of extensions.all) extension.onEntry?.(entry, this.config);
         });
       }
     }

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { McpConfig } from '../config/mcp.config.js';
 import { markMethod } from '../discovery/declaration.js';
 import type { Call } from '../execution/call.js';
 import type { Entry } from '../execution/entry.interface.js';
+import type { Exchange } from '../execution/exchange.interface.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import type { SchemaSource } from '../schema/schema.types.js';
 import type { Subscription } from '../subscriptions/subscription.js';
@@ -24,7 +26,12 @@ export type Around = (call: Call, next: () => Promise<Result>) => Promise<Result
 /** What an extension may implement to take part in requests. */
 export interface McpExtensionHooks {
   /** Sees each entry before it is served. It may add to the definition, or throw `problem. Fix.` */
-  onEntry?(entry: Entry): void;
+  onEntry?(entry: Entry, server: McpConfig): void;
+  /**
+   * Wraps every HTTP request from an allowed origin, whatever its body. `next` gives the status, when headers can
+   * still be set. An error that it throws replaces the response. Only observers wrap an extension that has this.
+   */
+  aroundHttp?(exchange: Exchange, server: McpConfig, next: () => Promise<number>): Promise<void>;
   /** Wraps every request, guards included. */
   aroundRequest?: Around;
   /** Runs before the app's guards on every use of `call.entry`, and throws an `McpError` to refuse it. */

@@ -9,7 +9,16 @@ import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extensi
 type Work = (call: Call) => Promise<Result>;
 
 const EXTENSION_ID = /^[a-z]([a-z\d-]*[a-z\d])?(\.[a-z]([a-z\d-]*[a-z\d])?)*\/[a-z\d]([\w.-]*[a-z\d])?$/i;
-const HOOKS = ['onEntry', 'aroundRequest', 'authorize', 'isListed', 'aroundToolCall', 'onListen', 'onDrain'];
+const HOOKS = [
+  'onEntry',
+  'aroundHttp',
+  'aroundRequest',
+  'authorize',
+  'isListed',
+  'aroundToolCall',
+  'onListen',
+  'onDrain',
+];
 
 export const extensionMarkOf = (type: unknown): ExtensionMark | undefined =>
   typeof type === 'function'
@@ -20,6 +29,10 @@ export const isExtension = ({ instance }: InstanceWrapper): boolean =>
   extensionMarkOf((instance as object | undefined)?.constructor) !== undefined;
 
 const isObserver = (extension: object): boolean => extensionMarkOf(extension.constructor)?.observer === true;
+
+/** What decides who gets in comes before what could act on a request. */
+const depthOf = (extension: McpExtensionHooks): number =>
+  isObserver(extension) ? 0 : extension.aroundHttp ? 1 : 2;
 
 /** One that fails must not cut the shutdown short. */
 async function drainOne(extension: McpExtensionHooks): Promise<void> {
@@ -34,6 +47,7 @@ async function drainOne(extension: McpExtensionHooks): Promise<void> {
 @Injectable()
 export class Extensions {
   readonly all: McpExtensionHooks[] = [];
+  readonly aroundHttp: Required<McpExtensionHooks>['aroundHttp'][] = [];
   readonly advertised: Record<string, JsonObject> = {};
   /** Those that 2025-era clients may use too. */
   readonly legacy = new Map<string, NonNullable<ExtensionMark['legacy']>>();
@@ -61,7 +75,9 @@ export class Extensions {
       );
     }
     this.names.set(id, name);
-    this.all.splice(mark.observer ? this.all.filter(isObserver).length : this.all.length, 0, instance);
+    this.all.push(instance);
+    this.all.sort((a, b) => depthOf(a) - depthOf(b));
+    if (instance.aroundHttp) this.aroundHttp.push(instance.aroundHttp.bind(instance));
     if (settings) this.advertised[id] = settings;
     if (mark.legacy) this.legacy.set(id, mark.legacy);
   }

@@ -18,6 +18,7 @@ import { Dispatcher } from './dispatcher.js';
 import { Extensions, isExtension } from './extensions.js';
 import { Lister } from './lister.js';
 import { McpServers } from './mcp-servers.js';
+import { MethodTable } from './method-table.js';
 
 /** The life of one server. All the work that does not depend on a request is done at its boot. */
 @Injectable()
@@ -28,6 +29,7 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
   constructor(
     readonly config: McpConfig,
     readonly catalog: Catalog,
+    readonly methods: MethodTable,
     readonly sealer: Sealer,
     readonly background: BackgroundRunner,
     readonly moduleRef: ModuleRef,
