@@ -1,6 +1,7 @@
 import { Module, ValidationPipe } from '@nestjs/common';
 import { APP_PIPE } from '@nestjs/core';
 import { McpModule } from 'nest-mcp-kit';
+import { McpAppsModule } from 'nest-mcp-kit/apps';
 import { McpRedisModule } from 'nest-mcp-kit/redis';
 import { McpTasksModule } from 'nest-mcp-kit/tasks';
 import { AuthModule } from './auth/auth.module.js';
@@ -22,6 +23,7 @@ const { REDIS_URL, MCP_SECRET } = process.env;
       secret: MCP_SECRET || undefined,
     }),
     McpTasksModule.forRoot(),
+    McpAppsModule.forRoot(),
     // Instances that share a secret and a Redis share rounds of questions, tasks and notifications.
     ...(REDIS_URL ? [McpRedisModule.forRoot({ url: REDIS_URL })] : []),
     AuthModule,

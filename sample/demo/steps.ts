@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { ORDER_VIEW } from '../orders/order.view.js';
 import type { OrderDto } from '../orders/orders.dto.js';
 import type { ProductDto } from '../products/products.dto.js';
 import type { Visitor } from './visitor.js';
@@ -26,6 +27,7 @@ export const basicSteps: Record<string, Step> = {
       'orders_refund',
       'orders_search',
       'orders_ship',
+      'orders_show',
       'products_search',
     ]);
     return names;
@@ -69,6 +71,15 @@ export const basicSteps: Record<string, Step> = {
     assert.deepEqual(await customer.suggestOrderIds(order.id.slice(0, 4)), [order.id]);
     assert.deepEqual(await customer.read(`orders://${order.id}`), order);
     return `orders://${order.id}`;
+  },
+
+  'An order has a view for hosts with MCP Apps, and is plain data for others': async ({ customer }) => {
+    const order = await orderBeans(customer);
+    assert.deepEqual(await customer.call('orders_show', { id: order.id }), order);
+    const [view] = (await customer.mcp.readResource({ uri: ORDER_VIEW })).contents;
+    assert.ok(view && 'text' in view);
+    assert.match(view.text, /<button>Order again/);
+    return `${view.uri} is ${view.mimeType}`;
   },
 
   'Customers see only their own orders': async ({ customer, otherCustomer }) => {

@@ -1,10 +1,12 @@
 import { ConflictException, Injectable, NotFoundException, ParseUUIDPipe } from '@nestjs/common';
 import { Arg, Complete, McpContext, McpNotifier, Prompt, Resource, Tool } from 'nest-mcp-kit';
+import { AppTool } from 'nest-mcp-kit/apps';
 import { CurrentUser } from '../auth/current-user.decorator.js';
 import { Roles } from '../auth/roles.decorator.js';
 import type { User } from '../auth/user.js';
 import { dollars } from '../dollars.js';
 import { ProductsService } from '../products/products.service.js';
+import { ORDER_VIEW } from './order.view.js';
 import { ApologyDto, OrderDto, PlaceOrderDto, RefundDto, SearchOrdersDto } from './orders.dto.js';
 import { OrdersRepository } from './orders.repository.js';
 
@@ -22,6 +24,13 @@ export class OrdersService {
     return this.orders.findVisibleTo(user, query);
   }
 
+  @AppTool({
+    name: 'orders_show',
+    description: 'Show one order',
+    output: OrderDto,
+    annotations: { readOnlyHint: true },
+    resourceUri: ORDER_VIEW,
+  })
   @Resource('orders://{id}', { name: 'order', description: 'One order', mimeType: 'application/json' })
   async findOne(@Arg('id', ParseUUIDPipe) id: string, @CurrentUser() user: User): Promise<OrderDto> {
     const [order] = await this.orders.findVisibleTo(user, { idPrefix: id, limit: 1 });
