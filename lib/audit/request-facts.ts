@@ -6,6 +6,7 @@ import { isRecord, RawJson } from '../protocol/json.js';
 import type { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { Result } from '../protocol/protocol.types.js';
+import { ToolError } from '../tools/tool.error.js';
 import type { CredentialFilter } from './credential.filter.js';
 import type { McpAuditAnswer, McpAuditEvent, McpAuditOutcome, McpCapture } from './mcp.auditor.js';
 import { originOf } from './origin.js';
@@ -57,7 +58,8 @@ function outcomeOfResult(call: Call, result: Result, declined: boolean, thrownSt
   if (DENIALS.includes(thrownStatus)) return 'denied';
   if (call.entered) return 'failed';
   if (declined) return 'declined';
-  return thrownStatus >= 400 ? 'invalid' : 'failed';
+  // A ToolError in front of the method is the library's own, such as "outcome unknown", and no fault of the arguments.
+  return thrownStatus >= 400 && !(call.notes?.thrown instanceof ToolError) ? 'invalid' : 'failed';
 }
 
 /** What a request was and how it ended. */
