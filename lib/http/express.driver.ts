@@ -19,6 +19,16 @@ export interface ExpressApp {
 const isControllerRoute = ({ route }: Layer): boolean =>
   route?.stack.some(({ handle }) => Reflect.hasMetadata(METHOD_METADATA, handle)) ?? false;
 
+/**
+ * Express swaps the prototype of each request and response. Before Node 24, V8 then builds new hidden classes
+ * for every one of them, which is half the cost of a call. Deleting a property makes it use a hash table instead.
+ */
+function avoidHiddenClasses(object: object, key: string): void {
+  const value: unknown = Reflect.get(object, key);
+  Reflect.deleteProperty(object, key);
+  Reflect.set(object, key, value);
+}
+
 export class ExpressDriver implements HttpDriver {
   private path?: string;
 
@@ -29,9 +39,11 @@ export class ExpressDriver implements HttpDriver {
     private readonly bodyLimit: number,
   ) {
     app.use((request, response, next) => {
-      if (!this.isEndpoint(request.path)) next();
+      if (!this.isEndpoint(request.path)) return next();
+      avoidHiddenClasses(request, 'url');
+      avoidHiddenClasses(response, 'req');
       // The app's CORS middleware would answer a preflight without the Mcp-* headers.
-      else if (request.method === 'OPTIONS') void handle(request, response);
+      if (request.method === 'OPTIONS') void handle(request, response);
       else this.readBody(request, response, next);
     });
   }
