@@ -25,31 +25,39 @@ describe('an auditor', () => {
     expect(lines[0]).not.toContain('private');
   });
 
-  it('has the event of a call that ends during shutdown before its module is destroyed', async () => {
-    const order: string[] = [];
-    @Injectable()
-    class Slow {
-      @Tool({ name: 'slow', description: 'Outlasts the start of the shutdown' })
-      async slow() {
-        order.push('entered');
-        await until(() => order.includes('closing'));
-        await setTimeout(30);
+  it.each(['first', 'second'])(
+    'has the event of a call that the %s server ends during shutdown',
+    async (path) => {
+      const order: string[] = [];
+      @Injectable()
+      class Slow {
+        @Tool({ name: 'slow', description: 'Outlasts the start of the shutdown' })
+        async slow() {
+          order.push('entered');
+          await until(() => order.includes('closing'));
+          await setTimeout(30);
+        }
+        async record({ outcome }) {
+          await setTimeout(50);
+          order.push(outcome);
+        }
+        onModuleDestroy() {
+          order.push('destroyed');
+        }
       }
-      async record({ outcome }) {
-        await setTimeout(50);
-        order.push(outcome);
-      }
-      onModuleDestroy() {
-        order.push('destroyed');
-      }
-    }
-    const app = await startApp({ providers: [Slow, { provide: McpAuditor, useExisting: Slow }] });
-    const calling = app.wire.call('slow');
-    await until(() => order.length);
-    order.push('closing');
-    await Promise.all([app.close(), calling]);
-    expect(order).toEqual(['entered', 'closing', 'ok', 'destroyed']);
-  });
+      @Module({ providers: [Slow, { provide: McpAuditor, useExisting: Slow }] })
+      class SlowModule {}
+      const servers = ['first', 'second'].map((name) =>
+        McpModule.forRoot({ name, version: '1', path: name, include: [SlowModule] }),
+      );
+      const app = await startApp({ mcp: false, imports: [...servers, SlowModule] });
+      const calling = new Wire(`${app.origin}/${path}`).call('slow');
+      await until(() => order.length);
+      order.push('closing');
+      await Promise.all([app.close(), calling]);
+      expect(order).toEqual(['entered', 'closing', 'ok', 'destroyed']);
+    },
+  );
 
   it('hears every server, from any module', async () => {
     const audit = new Recorder();
