@@ -7,6 +7,8 @@ import { McpExplorer } from '../discovery/mcp.explorer.js';
 import { isServed } from '../discovery/server-scope.js';
 import { Rounds } from '../elicitation/rounds.js';
 import { CallScope } from '../execution/call-scope.js';
+import type { Call } from '../execution/call.js';
+import type { Entry } from '../execution/entry.interface.js';
 import { isContextType } from '../execution/mcp.context.js';
 import { NestContainer } from '../execution/nest-container.js';
 import { Sealer } from '../sealing/sealer.js';
@@ -19,6 +21,7 @@ import { Extensions, isExtension } from './extensions.js';
 import { Lister } from './lister.js';
 import { McpServers } from './mcp-servers.js';
 import { MethodTable } from './method-table.js';
+import { checkIdleClasses } from './requirements.js';
 
 /** The life of one server. All the work that does not depend on a request is done at its boot. */
 @Injectable()
@@ -59,6 +62,12 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
   async onModuleDestroy(): Promise<void> {
     this.streams.closeAll();
     await this.extensions.drain(this.dispatcher.drain(this.config.limits.shutdownMs));
+  }
+
+  /** Runs the `authorize` hooks of an entry that a request reaches in another way, such as through a task. */
+  async authorize(call: Call, entry: Entry): Promise<void> {
+    const use = Object.create(call, { entry: { value: entry } }) as Call;
+    for (const extension of this.extensions.all) await extension.authorize?.(use);
   }
 
   /** Serves the decorated methods of an object that is no provider. */
@@ -103,6 +112,7 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
     for (const provider of providers) this.extensions.add(provider);
     await report.attempt('McpModule', () => this.dispatcher.prepare());
     const entries = await this.catalog.add(explorer.explore(providers));
+    checkIdleClasses(providers, report);
     this.lister.checkGuards(entries, this.dispatcher.endpoint?.guards ?? [], report);
     report.assertNoProblems('McpModule cannot start');
     if (this.container.isInjected(isContextType)) this.scope.enable();

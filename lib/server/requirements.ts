@@ -1,5 +1,7 @@
+import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { BootReport } from '../discovery/boot-report.js';
 import { type Declaration, markMethod } from '../discovery/declaration.js';
+import { isDecorated } from '../discovery/mcp.explorer.js';
 
 export interface Requirement {
   /** As users write it: `@Task`. */
@@ -22,6 +24,18 @@ export function RequiresExtension(requirement: Requirement): ClassDecorator & Me
     if (key === undefined) Reflect.defineMetadata(ON_CLASS, [...ofClass(target), requirement], target);
     else markMethod(KIND, requirement)(target, key, descriptor as PropertyDescriptor);
   };
+}
+
+/** A class with no decorated method yields no declaration, so `checkRequirements` never sees it. */
+export function checkIdleClasses(providers: readonly InstanceWrapper[], report: BootReport): void {
+  for (const { metatype } of providers) {
+    if (!metatype || !Reflect.hasOwnMetadata(ON_CLASS, metatype) || isDecorated(metatype)) continue;
+    for (const { decorator } of ofClass(metatype))
+      report.add(
+        metatype.name,
+        `${decorator} has no effect on a class that MCP does not serve. Add @Tool to a method, or remove it.`,
+      );
+  }
 }
 
 export function checkRequirements(

@@ -26,11 +26,10 @@ export class TaskAccess {
     const server = this.servers.get(call.server.info.name);
     const record = this.backend.record(server, taskKey(server, taskId));
     const state = await this.worker.inspect(record);
-    if (
-      !state ||
-      !(await isSameCaller(state.caller, call, server.catalog.find('tools', state.tool)?.handler))
-    )
-      return undefined;
+    const tool = state && server.catalog.find('tools', state.tool);
+    if (!state || !(await isSameCaller(state.caller, call, tool?.handler))) return undefined;
+    // The owner may have come back with a token that allows less.
+    if (tool) await server.authorize(call, tool);
     // Its job may have been lost with an instance or with Redis; adding it again is harmless.
     if (state.status === 'working' && state.leaseUntil < Date.now()) await record.enqueue(state);
     return { record, state };
