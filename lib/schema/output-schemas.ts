@@ -3,6 +3,7 @@ import { formatPath } from './issues.js';
 import { JsonValidator } from './json-schema/json-validator.js';
 import { Pruner } from './json-schema/pruner.js';
 import { type Shape, shapeOf } from './json-schema/shape.js';
+import { isSureToCompile } from './json-schema/sure-to-compile.js';
 import type { Checked, Issue, JsonSchema, OutputSchema } from './schema.types.js';
 import { DtoAdopter } from './serialization/dto-adopter.js';
 import { stringify, toPlain } from './serialize.js';
@@ -11,7 +12,7 @@ import { lazy, then } from './values.js';
 
 export function rawOutput(jsonSchema: JsonSchema, maxIssues: number): OutputSchema {
   const validator = new JsonValidator(jsonSchema, { maxIssues });
-  validator.assertCompiles();
+  if (!isSureToCompile(jsonSchema)) validator.assertCompiles();
   return { jsonSchema, adopt: (value) => value, stringify: checkedWriter(jsonSchema, validator, maxIssues) };
 }
 

@@ -3,6 +3,7 @@ import { toObjectRoot } from './json-schema/host-schema.js';
 import { JsonValidator } from './json-schema/json-validator.js';
 import { Pruner } from './json-schema/pruner.js';
 import { shapeOf } from './json-schema/shape.js';
+import { isSureToCompile } from './json-schema/sure-to-compile.js';
 import { SchemaError } from './schema.error.js';
 import type { Checked, Issue, JsonSchema } from './schema.types.js';
 import { type Standard, standardJsonSchema, standardPath } from './standard-schema.js';
@@ -23,7 +24,7 @@ export function rawInput(jsonSchema: JsonSchema, maxIssues: number): SourceInput
   if (jsonSchema.type !== 'object') throw new SchemaError([NOT_AN_OBJECT]);
   const useDefaults = JSON.stringify(jsonSchema).includes('"default":');
   const validator = new JsonValidator(jsonSchema, { maxIssues, useDefaults });
-  validator.assertCompiles();
+  if (!isSureToCompile(jsonSchema)) validator.assertCompiles();
   return {
     jsonSchema,
     check(args, siblings) {
