@@ -1,5 +1,12 @@
 import { Inject } from '@nestjs/common';
-import { type Call, type Entry, type JsonObject, McpServers } from '../extension/index.js';
+import {
+  type Call,
+  type Entry,
+  type JsonObject,
+  type McpConfig,
+  type McpServer,
+  McpServers,
+} from '../extension/index.js';
 import { McpError, McpExtension, type McpExtensionHooks } from '../index.js';
 import { APPS_OPTIONS, type McpAppsOptions } from './apps.options.js';
 import {
@@ -37,10 +44,10 @@ export class AppsExtension implements McpExtensionHooks {
     refuse([...viewProblems(defaults)], 'McpAppsModule: ');
   }
 
-  onEntry(entry: Entry): void {
+  onEntry(entry: Entry, server: McpConfig): void {
     const ui = uiOf(entry.definition._meta);
     if (isView(entry)) this.addView(entry, ui);
-    else if (entry.handler.declaration.kind === 'Tool') this.addTool(entry, ui);
+    else if (entry.handler.declaration.kind === 'Tool') this.addTool(entry, ui, server);
   }
 
   async authorize(call: Call): Promise<void> {
@@ -63,10 +70,10 @@ export class AppsExtension implements McpExtensionHooks {
     definition._meta = withUi(definition._meta, { csp: merged, domain });
   }
 
-  private addTool(entry: Entry, ui: JsonObject): void {
-    const { key, definition } = entry;
-    const server = this.servers.all.find(({ catalog }) => catalog.find('tools', key) === entry);
-    refuse([...toolProblems(ui, (uri) => isView(server?.catalog.find('resources', uri)))]);
+  private addTool(entry: Entry, ui: JsonObject, server: McpConfig): void {
+    const { definition } = entry;
+    const { catalog } = this.servers.all.find(({ config }) => config === server) as McpServer;
+    refuse([...toolProblems(ui, (uri) => isView(catalog.find('resources', uri)))]);
     const { resourceUri, visibility } = ui as ToolMeta;
     if (resourceUri) definition._meta = { ...(definition._meta as JsonObject), [FLAT_LINK]: resourceUri };
     if (visibility && !visibility.includes('model')) {
