@@ -25,6 +25,8 @@ export interface McpLimits {
   leaseMs: number;
   /** How long one operation of a store may take. */
   storeTimeoutMs: number;
+  /** How long the middleware in front of a route may take with a tool call. */
+  middlewareMs: number;
   /** Open subscription streams on one instance. */
   streams: number;
   /** Resources, or tasks, that one stream may watch. */
@@ -56,6 +58,7 @@ export const DEFAULT_LIMITS: Readonly<McpLimits> = {
   idempotencyMs: 24 * 60 * MINUTE,
   leaseMs: 10_000,
   storeTimeoutMs: 3000,
+  middlewareMs: 30_000,
   streams: 20_000,
   subscriptions: 100,
   streamMs: 60 * MINUTE,

@@ -6,8 +6,8 @@ import type { InputSchema } from '../schema/schema.types.js';
 import type { CallExecutionContext } from './call.execution-context.js';
 import type { Call } from './call.js';
 import { clientFault } from './failures.js';
+import type { Parameter } from './parameter.js';
 import type { PipePlan, Pipes } from './pipe-plan.js';
-import type { Parameter } from './signature.js';
 
 export interface Binding extends PipePlan {
   parameter: Parameter;

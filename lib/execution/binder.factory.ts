@@ -1,15 +1,24 @@
 import { Injectable, type PipeTransform } from '@nestjs/common';
 import type { Declaration } from '../discovery/declaration.js';
 import { SchemaCompiler } from '../schema/schema-compiler.js';
+import type { InputSchema } from '../schema/schema.types.js';
 import { ArgumentBinder, type Binding } from './argument.binder.js';
 import { EnhancerResolver } from './enhancer.resolver.js';
 import { NestContainer } from './nest-container.js';
+import type { Parameter } from './parameter.js';
 import { type PipePlan, planPipes, type Pipes } from './pipe-plan.js';
-import { type Parameter, readSignature, type SignatureOptions } from './signature.js';
+import { shareNames } from './route-parameters.js';
+import { readSignature, type SignatureOptions } from './signature.js';
 
 export interface BinderOptions extends SignatureOptions {
   /** The protocol sends every argument as a string. */
   textual?: boolean;
+}
+
+/** A DTO may call a field optional that the path cannot do without. */
+function requiring(input: InputSchema, names: readonly string[]): InputSchema {
+  const required = [...new Set([...names, ...(input.jsonSchema.required ?? [])])];
+  return { ...input, jsonSchema: { ...input.jsonSchema, required } };
 }
 
 @Injectable()
@@ -21,12 +30,22 @@ export class BinderFactory {
   ) {}
 
   async create(declaration: Declaration, options: BinderOptions): Promise<ArgumentBinder> {
-    const parameters = readSignature(declaration, options);
-    const plans = await this.planPipes(declaration, parameters);
-    const sources = parameters.filter((parameter) => parameter.from === 'source');
-    const args = parameters.filter((parameter) => parameter.from === 'arg');
-    const { textual } = options;
+    const { textual, pathVariables } = options;
+    let parameters = readSignature(declaration, options);
+    let plans = await this.planPipes(declaration, parameters);
     const rules = plans.find((plan) => plan.rules)?.rules;
+    const keysOf = (parameter: Parameter): string[] => {
+      if (parameter.from !== 'source') return parameter.from === 'arg' ? [parameter.arg.name] : [];
+      return Object.keys(
+        this.schemas.input({ sources: [parameter.source], args: [], rules }).jsonSchema.properties ?? {},
+      );
+    };
+    const sources = parameters.filter((parameter) => parameter.from === 'source');
+    if (pathVariables) {
+      parameters = shareNames(parameters, sources.flatMap(keysOf));
+      plans = await this.planPipes(declaration, parameters);
+    }
+    const args = parameters.filter((parameter) => parameter.from === 'arg');
     const input = this.schemas.input({
       sources: sources.map(({ source }) => source),
       args: args.map(({ arg }) => arg),
@@ -35,12 +54,6 @@ export class BinderFactory {
     });
 
     const slots: Parameter[] = [...sources, ...args];
-    const keysOf = (parameter: Parameter): string[] => {
-      if (parameter.from !== 'source') return parameter.from === 'arg' ? [parameter.arg.name] : [];
-      return Object.keys(
-        this.schemas.input({ sources: [parameter.source], args: [], rules }).jsonSchema.properties ?? {},
-      );
-    };
     const bindings = parameters.map((parameter, index): Binding => {
       const data =
         parameter.from === 'arg'
@@ -56,14 +69,16 @@ export class BinderFactory {
         parameter,
         slot: slots.indexOf(parameter),
         metadata: {
-          type: parameter.from === 'request' ? 'custom' : (parameter.place ?? 'body'),
+          type: parameter.place ?? (parameter.from === 'request' ? 'custom' : 'body'),
           metatype: parameter.metatype,
           data: data as string,
+          ...(parameter.schema ? { schema: parameter.schema as never } : {}),
         },
         owns: (key) => keys.has(key) !== takesRest,
       };
     });
-    return new ArgumentBinder(input, bindings);
+    const inPath = pathVariables?.flatMap(({ name, optional }) => (optional ? [] : name)) ?? [];
+    return new ArgumentBinder(inPath.length > 0 ? requiring(input, inPath) : input, bindings);
   }
 
   private async planPipes(declaration: Declaration, parameters: readonly Parameter[]): Promise<PipePlan[]> {

@@ -21,6 +21,8 @@ export class Call {
   request: HostRequest;
   /** @internal Set where the arguments are not all in the request's body. */
   gatherArgs?: () => JsonObject;
+  /** @internal The route's middleware has said who the caller is, which it will not do for a poll or an answer. */
+  namedByRoute?: boolean;
   /** The tool, resource or prompt that the request names. */
   entry?: Entry;
   /** The entry's arguments as they were sent, after repairs. */

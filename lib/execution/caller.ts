@@ -15,6 +15,18 @@ export interface Caller {
   credential: string;
   claimedTenant: string;
   resolvedTenant?: string;
+  /** Stands in for middleware that is bound to a route, and so names nobody on other requests. */
+  evidence?: string;
+}
+
+const IDENTIFYING_HEADER =
+  /^(?!mcp-|user-agent$).*(auth|token|key|secret|cookie|session|jwt|cert|user|email|identity|principal)/;
+
+/** The headers by which middleware could have known a caller. */
+function evidenceOf({ headers }: HostRequest): string | undefined {
+  const shown = Object.entries(headers).filter(([name]) => IDENTIFYING_HEADER.test(name));
+  if (shown.length === 0) return undefined;
+  return digest('evidence', Object.fromEntries(shown), headers.host, claimedTenant({ headers }));
 }
 
 export const credentialOf = ({ headers }: HostRequest): string =>
@@ -34,6 +46,7 @@ export function callerOf(call: Call): Caller {
     credential: credentialOf(request),
     claimedTenant: digest('tenant', claimedTenant(request)),
     resolvedTenant: tenant && digest('tenant', tenant),
+    evidence: call.namedByRoute ? evidenceOf(call.exchange.request) : undefined,
   };
 }
 
@@ -48,7 +61,10 @@ function matches(known: Caller, current: Caller): boolean {
 
 /** `handler` is the one that served the known caller: its guards may be what names them. */
 export async function isSameCaller(known: Caller, call: Call, handler?: Handler): Promise<boolean> {
-  if (matches(known, callerOf(call))) return true;
+  const current = callerOf(call);
+  if (matches(known, current)) return true;
+  const isOther = current.named && current.person !== known.person;
+  if (known.evidence && !isOther && known.evidence === evidenceOf(call.exchange.request)) return true;
   if (!handler) return false;
   const { request } = call;
   const before = ['user', 'tenant', 'tenantId'].map((key) => [key, Reflect.get(request, key) as unknown]);

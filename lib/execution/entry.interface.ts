@@ -17,6 +17,8 @@ export const HARMLESS: RoundPolicy = { harmless: true, opaque: false };
 /** What a call has to pass before the guards. */
 export interface Entrance {
   enter(call: Call, proceed: () => Promise<Result>): Promise<Result>;
+  /** Shapes the request of a background run like the one that has passed. */
+  restore(call: Call): void;
 }
 
 /** A decorated method as the protocol sees it. */

@@ -1,5 +1,6 @@
 import { type CanActivate, Injectable } from '@nestjs/common';
 import { EXCEPTION_FILTERS_METADATA, METHOD_METADATA } from '@nestjs/common/constants.js';
+import { MetadataScanner } from '@nestjs/core';
 import { BootReport, DeclarationError } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
 import { fillMetadata } from '../discovery/metadata-carrier.js';
@@ -19,6 +20,16 @@ export class McpEndpoint {
   handle(this: void): void {}
 }
 
+function isBesideRoutes({ type, provider }: Declaration): boolean {
+  const prototype = type.prototype as Record<string, object>;
+  return (
+    provider.host?.controllers.get(provider.token) === provider &&
+    new MetadataScanner()
+      .getAllMethodNames(prototype)
+      .some((key) => Reflect.hasMetadata(METHOD_METADATA, prototype[key] as object))
+  );
+}
+
 @Injectable()
 export class HandlerFactory {
   constructor(
@@ -32,6 +43,11 @@ export class HandlerFactory {
     const { type, label, provider } = declaration;
     if (!options.pathVariables && Reflect.hasMetadata(METHOD_METADATA, declaration.method)) {
       throw new DeclarationError('is a route, and only a tool can be one. Decorate the service method.');
+    }
+    if (!options.pathVariables && isBesideRoutes(declaration)) {
+      throw new DeclarationError(
+        "is on a controller but is no route, so the middleware of the controller's routes would not protect it. Move it to a provider.",
+      );
     }
     if (Reflect.hasMetadata(EXCEPTION_FILTERS_METADATA, declaration.method)) {
       this.report.warn(label, 'exception filters do not run for MCP requests. Map errors in an interceptor.');

@@ -1,5 +1,5 @@
 // Every use of Nest's injector internals is here, so that a new Nest version has one file to be checked against.
-import { Injectable, type OnModuleInit, type Type } from '@nestjs/common';
+import { Injectable, type OnModuleInit, type RequestMethod, type Type } from '@nestjs/common';
 import {
   ApplicationConfig,
   type ContextId,
@@ -12,6 +12,7 @@ import { Injector } from '@nestjs/core/injector/injector.js';
 import { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { Module } from '@nestjs/core/injector/module.js';
 import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
+import { RoutePathFactory } from '@nestjs/core/router/route-path-factory.js';
 import type { Call } from './call.js';
 
 export type EnhancerKind = 'guard' | 'interceptor' | 'pipe';
@@ -33,6 +34,15 @@ export function withNewScope<Request extends object>(request: Request): Request 
   return Object.create(request, {
     [REQUEST_CONTEXT_ID]: { value: undefined, configurable: true },
   }) as Request;
+}
+
+/** The paths at which Nest serves a controller's method. */
+export function routePaths(
+  config: ApplicationConfig,
+  parts: Parameters<RoutePathFactory['create']>[0],
+  verb: RequestMethod,
+): string[] {
+  return new RoutePathFactory(config).create(parts, verb);
 }
 
 function dependenciesOf(wrapper: InstanceWrapper): InstanceWrapper[] {

@@ -1,19 +1,13 @@
-import type { ExecutionContext, Paramtype, Type } from '@nestjs/common';
+import type { Type } from '@nestjs/common';
 import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
-import { ownArgMarks, type Pipe } from '../discovery/arg.decorator.js';
+import { ownArgMarks } from '../discovery/arg.decorator.js';
 import type { Declaration } from '../discovery/declaration.js';
 import { SchemaError } from '../schema/schema.error.js';
-import type { ArgSpec, SchemaSource } from '../schema/schema.types.js';
-import type { CallExecutionContext } from './call.execution-context.js';
+import type { SchemaSource } from '../schema/schema.types.js';
 import { isContextType } from './mcp.context.js';
-
-/** Where one parameter of a handler gets its value. */
-export type Parameter = { metatype?: Type; pipes: readonly Pipe[]; place?: Paramtype } & (
-  | { from: 'source'; source: SchemaSource }
-  | { from: 'arg'; arg: ArgSpec }
-  | { from: 'request'; piped: boolean; data?: unknown; read(context: CallExecutionContext): unknown }
-);
+import { isDtoType, type Parameter, type RouteArg } from './parameter.js';
+import { type PathVariable, RouteParameters } from './route-parameters.js';
 
 export interface SignatureOptions {
   /** Describes the one undecorated parameter, in place of its type. */
@@ -21,14 +15,7 @@ export interface SignatureOptions {
   /** The name of the argument that the one undecorated parameter takes, as a string. */
   scalar?: string;
   /** For a route: its `@Param`, `@Query` and `@Body` parameters then take the arguments. */
-  pathVariables?: readonly string[];
-}
-
-interface RouteArg {
-  index: number;
-  data?: unknown;
-  pipes?: Pipe[];
-  factory?: (data: unknown, context: ExecutionContext) => unknown;
+  pathVariables?: readonly PathVariable[];
 }
 
 type RequestReader = (request: Record<string, Record<string, unknown>>, name?: string) => unknown;
@@ -40,66 +27,22 @@ const REQUEST_READERS: Record<string, RequestReader> = {
   [RouteParamtypes.IP]: ({ ip }) => ip,
 };
 
-const BUILT_IN_TYPES: unknown[] = [
-  Object,
-  String,
-  Number,
-  Boolean,
-  Array,
-  Date,
-  Function,
-  BigInt,
-  Symbol,
-  Promise,
-];
-
-const PLACES: Record<string, Paramtype> = {
-  [RouteParamtypes.PARAM]: 'param',
-  [RouteParamtypes.QUERY]: 'query',
-  [RouteParamtypes.BODY]: 'body',
-};
-
-function fromRoute(
-  place: Paramtype,
-  { data, pipes = [] }: RouteArg,
-  metatype?: Type,
-  input?: SchemaSource,
-): Parameter | string {
-  if (typeof data === 'string') {
-    // A query parameter that no pipe demands may be missing, as in a URL.
-    const options = place === 'query' && pipes.length === 0 ? { optional: true } : {};
-    return {
-      from: 'arg',
-      place,
-      pipes,
-      metatype,
-      arg: { name: data, reflectedType: metatype, options, pipes },
-    };
-  }
-  const source =
-    (place === 'body' ? input : undefined) ?? (BUILT_IN_TYPES.includes(metatype) ? undefined : metatype);
-  return source
-    ? { from: 'source', place, pipes, metatype, source }
-    : `takes the whole ${place} with no usable type. Give it a DTO class.`;
-}
-
-/** A guard may read a path variable that the method does not take. */
-function untakenVariables(variables: readonly string[], parameters: readonly Parameter[]): Parameter[] {
-  const inPath = parameters.filter(({ place }) => place === 'param');
-  if (inPath.some(({ from }) => from === 'source')) return [];
-  return variables
-    .filter((name) => !inPath.some((parameter) => parameter.from === 'arg' && parameter.arg.name === name))
-    .map((name) => fromRoute('param', { index: -1, data: name }, String) as Parameter);
-}
-
 /** Reads a decorator of Nest's, or one that the app made with `createParamDecorator`. */
 function fromRequest(
   token: string,
-  { data, pipes = [], factory }: RouteArg,
+  { data, pipes = [], schema, factory }: RouteArg,
   metatype?: Type,
 ): Parameter | string {
   if (factory)
-    return { from: 'request', piped: true, data, pipes, metatype, read: (context) => factory(data, context) };
+    return {
+      from: 'request',
+      piped: true,
+      data,
+      pipes,
+      schema,
+      metatype,
+      read: (context) => factory(data, context),
+    };
   const paramtype = parseInt(token);
   const reader = REQUEST_READERS[paramtype];
   if (!reader)
@@ -128,18 +71,18 @@ export function readSignature(
     >,
   );
   const args = ownArgMarks(prototype).filter((mark) => mark.key === key);
+  const route = pathVariables && new RouteParameters(declaration.method, pathVariables, input);
   let described = false;
 
   const read = (metatype: Type | undefined, index: number): Parameter | string => {
     const arg = args.find((mark) => mark.index === index);
-    if (arg) return { from: 'arg', arg: { ...arg, reflectedType: metatype }, pipes: arg.pipes, metatype };
     const routeArg = routeArgs.find(([, { index: at }]) => at === index);
-    const place =
-      routeArg && pathVariables && !routeArg[1].factory ? PLACES[parseInt(routeArg[0])] : undefined;
-    if (routeArg && place) {
-      described ||= place === 'body' && input !== undefined;
-      return fromRoute(place, routeArg[1], metatype, input);
+    const routed = routeArg && route?.read(...routeArg, metatype, arg);
+    if (routed) {
+      described ||= typeof routed !== 'string' && routed.from === 'source' && routed.source === input;
+      return routed;
     }
+    if (arg) return { from: 'arg', arg: { ...arg, reflectedType: metatype }, pipes: arg.pipes, metatype };
     if (routeArg) return fromRequest(...routeArg, metatype);
     if (isContextType(metatype))
       return { from: 'request', piped: false, pipes: [], read: ({ call }) => new metatype(call) };
@@ -152,7 +95,7 @@ export function readSignature(
         pipes: [],
       };
     }
-    if (!described && metatype && !BUILT_IN_TYPES.includes(metatype)) {
+    if (!described && isDtoType(metatype)) {
       return { from: 'source', source: metatype, pipes: [], metatype };
     }
     return 'has no usable type. Give it a DTO class (imported as a value), @Arg(\'name\'), or the "input" option.';
@@ -165,8 +108,5 @@ export function readSignature(
   if (problems.length > 0) throw new SchemaError(problems);
   // An input that no parameter takes is still published and checked.
   if (input && !described) parameters.push({ from: 'source', source: input, pipes: [] });
-  return [
-    ...(parameters as Parameter[]),
-    ...untakenVariables(pathVariables ?? [], parameters as Parameter[]),
-  ];
+  return [...(parameters as Parameter[]), ...(route?.untaken(parameters as Parameter[]) ?? [])];
 }

@@ -1,9 +1,10 @@
 import { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { PassThrough } from 'node:stream';
+import { Duplex } from 'node:stream';
 import type { HostRequest } from '../config/mcp-options.interface.js';
+import type { JsonObject } from '../protocol/protocol.types.js';
 
-const PROBE = Symbol.for('nest-mcp-kit:probe');
+const PROBE = Symbol('probe');
 const SOCKET_FACTS = [
   'remoteAddress',
   'remotePort',
@@ -14,22 +15,48 @@ const SOCKET_FACTS = [
   'authorized',
   'getPeerCertificate',
 ];
+/** What the endpoint has learnt of the caller. */
+export const CALLER_FACTS = ['user', 'auth', 'tenant', 'tenantId'];
 /** These describe the MCP message, not the caller. A method override would change the route. */
 const DROPPED_HEADER =
-  /^(content-|transfer-encoding|accept(-encoding)?$|expect$|if-|range$|x-(http-)?method)/;
+  /^(:|content-|transfer-encoding|accept(-encoding)?$|expect$|if-|range$|x-(http-)?method)/;
+const MAX_ANSWER_BYTES = 65_536;
 
 export interface ProbeTarget {
   verb: string;
   /** The route that it is meant for. */
   path: string;
   url: string;
-  body?: unknown;
+  headers: Record<string, string | undefined>;
+  body?: JsonObject;
 }
 
 export type ProbeOutcome =
-  | { request: HostRequest; resume<T>(work: () => T): T }
-  /** Middleware answered, or the router chose another route. */
-  | { status: number; response?: ServerResponse; text?: string };
+  | { kind: 'arrived'; request: HostRequest; resume<T>(work: () => T): T }
+  /** By middleware. */
+  | { kind: 'answered'; text: string }
+  /** The router chose another route. */
+  | { kind: 'astray' }
+  /** Closed with no answer. */
+  | { kind: 'dropped' };
+
+/** A socket that leads nowhere, with the caller's address and certificate. */
+function socketLike(original: Socket | undefined, onWrite: (chunk: Buffer) => void): Socket {
+  const socket = new Duplex({
+    read() {},
+    write(chunk: Buffer, _encoding, done) {
+      onWrite(chunk);
+      done();
+    },
+  }).on('error', () => {});
+  for (const fact of SOCKET_FACTS) {
+    const value: unknown = original && Reflect.get(original, fact);
+    Reflect.set(socket, fact, typeof value === 'function' ? value.bind(original) : value);
+  }
+  for (const setting of ['setTimeout', 'setNoDelay', 'setKeepAlive'])
+    Reflect.set(socket, setting, () => socket);
+  return socket as Socket;
+}
 
 /** A request that goes through the app's own middleware and router, and stops in front of the controller. */
 export class Probe {
@@ -37,26 +64,30 @@ export class Probe {
   readonly response: ServerResponse;
   readonly outcome: Promise<ProbeOutcome>;
   settle!: (outcome: ProbeOutcome) => void;
+  private readonly socket: Socket;
 
   constructor(
     readonly target: ProbeTarget,
     caller: HostRequest & { socket?: Socket },
   ) {
     this.outcome = new Promise((resolve) => (this.settle = resolve));
-    const sent: Buffer[] = [];
-    const socket = new PassThrough().on('data', (chunk: Buffer) => sent.push(chunk)) as unknown as Socket;
-    for (const fact of SOCKET_FACTS) {
-      const value: unknown = caller.socket && Reflect.get(caller.socket, fact);
-      Reflect.set(socket, fact, typeof value === 'function' ? value.bind(caller.socket) : value);
-    }
-    this.request = this.createRequest(socket, caller);
+    let sent = Buffer.alloc(0);
+    this.socket = socketLike(caller.socket, (chunk) => {
+      if (sent.length < MAX_ANSWER_BYTES) sent = Buffer.concat([sent, chunk]);
+    }).once('close', () => {
+      this.settle({ kind: 'dropped' });
+      this.request.resume();
+    });
+    this.request = this.createRequest(caller);
     const response = (this.response = new ServerResponse(this.request));
     response.useChunkedEncodingByDefault = false;
-    response.assignSocket(socket);
+    // Until a header has been set, Node keeps no record of those given to `writeHead`.
+    response.setHeader('Connection', 'close');
+    response.assignSocket(this.socket);
     response.once('finish', () => {
-      const text = Buffer.concat(sent).toString();
-      this.settle({ status: response.statusCode, response, text: text.slice(text.indexOf('\r\n\r\n') + 4) });
-      socket.destroy();
+      const text = sent.toString();
+      this.settle({ kind: 'answered', text: text.slice(text.indexOf('\r\n\r\n') + 4) });
+      this.drop();
     });
   }
 
@@ -64,20 +95,42 @@ export class Probe {
     return Reflect.get(request, PROBE) as Probe | undefined;
   }
 
-  private createRequest(socket: Socket, { headers, user }: HostRequest): IncomingMessage {
+  /** For middleware that waits for the end of a request, to log it, or to commit or release something. */
+  end(status: number): void {
+    if (this.response.writableEnded) return;
+    this.response.statusCode = status;
+    this.response.end();
+  }
+
+  /** As when a client hangs up. */
+  drop(): void {
+    this.settle({ kind: 'dropped' });
+    this.socket.destroy();
+  }
+
+  private createRequest(caller: HostRequest): IncomingMessage {
     const { verb, url, body } = this.target;
-    const bytes = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
-    const request = new IncomingMessage(socket);
-    request.headers = {
-      ...Object.fromEntries(Object.entries(headers).filter(([name]) => !DROPPED_HEADER.test(name))),
+    const bytes = body && Buffer.from(JSON.stringify(body));
+    const headers = Object.entries({
+      host: caller.headers[':authority'],
+      ...Object.fromEntries(Object.entries(caller.headers).filter(([name]) => !DROPPED_HEADER.test(name))),
       accept: 'application/json',
+      ...this.target.headers,
       ...(bytes && { 'content-type': 'application/json', 'content-length': String(bytes.length) }),
-    };
-    const version = { httpVersion: '1.1', httpVersionMajor: 1, httpVersionMinor: 1 };
-    Object.assign(request, { method: verb, url, user, ...version, [PROBE]: this });
+    }).filter(([, value]) => value !== undefined);
+    const request = Object.assign(new IncomingMessage(this.socket), {
+      ...{ method: verb, url, httpVersion: '1.1', httpVersionMajor: 1, httpVersionMinor: 1 },
+      headers: Object.fromEntries(headers),
+      rawHeaders: headers.flat().map(String),
+      complete: true,
+      [PROBE]: this,
+    });
+    for (const fact of CALLER_FACTS) {
+      const value: unknown = Reflect.get(caller, fact);
+      if (value !== undefined) Reflect.set(request, fact, value);
+    }
     if (bytes) request.push(bytes);
     request.push(null);
-    request.complete = true;
     return request;
   }
 }

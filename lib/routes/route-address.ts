@@ -1,4 +1,4 @@
-import { RequestMethod, type Type, VersioningType } from '@nestjs/common';
+import { RequestMethod, type Type, type VersioningOptions, VersioningType } from '@nestjs/common';
 import {
   HOST_METADATA,
   METHOD_METADATA,
@@ -8,17 +8,21 @@ import {
 } from '@nestjs/common/constants.js';
 import type { VersionValue } from '@nestjs/common/interfaces/index.js';
 import type { ApplicationConfig } from '@nestjs/core';
-import { RoutePathFactory } from '@nestjs/core/router/route-path-factory.js';
 import { DeclarationError } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
+import { routePaths } from '../execution/nest-container.js';
+import type { PathVariable } from '../execution/route-parameters.js';
 import type { ToolAnnotations } from '../protocol/content.types.js';
+import { variablesOf } from './path-template.js';
 
 /** Where a controller's method is served. */
 export interface RouteAddress {
   verb: string;
   /** As the router has it: `/api/v1/orders/:id`. */
   path: string;
-  variables: string[];
+  variables: PathVariable[];
+  /** What selects the route's version, in place of what the caller sent. Undefined removes a header. */
+  headers: Record<string, string | undefined>;
 }
 
 export const HINTS: Record<string, ToolAnnotations> = {
@@ -33,8 +37,18 @@ const OWN_RESPONSES = { __renderTemplate__: '@Render', __redirect__: '@Redirect'
 
 export const isRoute = ({ method }: Declaration): boolean => Reflect.hasMetadata(METHOD_METADATA, method);
 
-function refuse(problem: string): never {
+export function refuse(problem: string): never {
   throw new DeclarationError(`${problem}. Put @Tool on a service method, with the guards that it needs.`);
+}
+
+function versionHeaders(options?: VersioningOptions, versions?: VersionValue): RouteAddress['headers'] {
+  const version = [versions].flat().find((item) => typeof item === 'string');
+  if (options?.type === VersioningType.HEADER) return { [options.header.toLowerCase()]: version };
+  if (version === undefined) return {};
+  if (options?.type === VersioningType.CUSTOM) refuse('is a route whose version a custom extractor selects');
+  return options?.type === VersioningType.MEDIA_TYPE
+    ? { accept: `application/json;${options.key}${version}` }
+    : {};
 }
 
 export function routeAddress(
@@ -51,23 +65,19 @@ export function routeAddress(
   const controllerVersion =
     versioningOptions && (read<VersionValue>(VERSION_METADATA, type) ?? versioningOptions.defaultVersion);
 
-  if (![...(provider.host?.controllers.values() ?? [])].includes(provider))
-    refuse('is a route outside a controller');
+  if (provider.host?.controllers.get(provider.token) !== provider) refuse('is a route outside a controller');
   if (!HINTS[verb]) refuse(`is a route for ${verb}, which says nothing of what a call would do`);
   if (read(HOST_METADATA, type)) refuse('is a route for certain hosts only');
-  if (
-    versioningOptions &&
-    versioningOptions.type !== VersioningType.URI &&
-    typeof (methodVersion ?? controllerVersion ?? Symbol()) !== 'symbol'
-  ) {
-    refuse('is a route whose version is not in its path');
-  }
+  if (read('__fastify_route_constraints__', method)) refuse('is a route with @RouteConstraints');
+  if (read<{ response?: unknown }>('__fastify_route_schema__', method)?.response)
+    refuse("is a route whose @RouteSchema filters its response, and would not filter a tool's result");
   for (const [key, decorator] of Object.entries(OWN_RESPONSES))
     if (read(key, method)) refuse(`is a route with ${decorator}, which has no result`);
 
   const host = provider.host?.metatype as Type;
   const first = (paths: string | string[] | undefined): string | undefined => [paths].flat()[0];
-  const [path = '/'] = new RoutePathFactory(config).create(
+  const [path = '/'] = routePaths(
+    config,
     {
       globalPrefix: config.getGlobalPrefix(),
       modulePath: read<string>(MODULE_PATH + applicationId, host) ?? read(MODULE_PATH, host),
@@ -79,7 +89,13 @@ export function routeAddress(
     },
     requestMethod,
   );
-  if (!path.split('/').every((segment) => /^(:\w+|[\w.~-]*)$/.test(segment)))
-    refuse(`has the path ${path}, of which only :name segments can be filled in`);
-  return { verb, path, variables: [...path.matchAll(/:(\w+)/g)].map((match) => match[1] as string) };
+  const variables =
+    variablesOf(path) ??
+    refuse(`has the path ${path}, which is not made of whole segments with names of their own`);
+  return {
+    verb,
+    path,
+    variables,
+    headers: versionHeaders(versioningOptions, methodVersion ?? controllerVersion),
+  };
 }

@@ -1,38 +1,53 @@
+import { maxHeaderSize } from 'node:http';
+import type { Paramtype } from '@nestjs/common';
 import { DeclarationError } from '../discovery/boot-report.js';
 import type { ArgumentBinder } from '../execution/argument.binder.js';
-import { isRecord } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import type { JsonSchema } from '../schema/schema.types.js';
-import { ToolError } from '../tools/tool.error.js';
+import { fillPath, invalidArguments, textOf } from './path-template.js';
 import type { ProbeTarget } from './probe.js';
 import type { RouteAddress } from './route-address.js';
 
-type Places = Partial<Record<'params' | 'query' | 'body', JsonObject>>;
+export type Places = Partial<Record<'params' | 'query' | 'body', JsonObject>>;
 
-const texts = (value: unknown): string[] =>
-  [value ?? []].flat().map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
+/** Express drops the rest without a word. */
+const MAX_QUERY_VALUES = 1000;
+const PROPERTIES = { param: 'params', query: 'query', body: 'body' } as const;
 
-const isNested = (schema: JsonSchema): boolean =>
-  /"(object|\$ref)"/.test(
-    JSON.stringify([schema.type, schema.items?.type, schema.$ref && '$ref', schema.anyOf]),
-  );
+const texts = (value: unknown): string[] => [value ?? []].flat().map(textOf);
+
+const isNested = ({ type, $ref, items, anyOf = [] }: JsonSchema): boolean =>
+  type === 'object' || Boolean($ref) || [items ?? [], anyOf as JsonSchema[]].flat().some(isNested);
 
 /** Spreads a tool's arguments over a route's path, query and body, and gathers them again. */
 export class RouteArguments {
-  private readonly queryKeys: string[];
+  /** The places of each declared argument. Validation reads it from the first. */
+  private readonly places = new Map<string, Paramtype[]>();
+  /** The places that a parameter takes whole, with whatever else is in them. */
+  private readonly whole: Paramtype[];
+  private readonly undeclared: Paramtype[];
 
   constructor(
     private readonly address: RouteAddress,
     private readonly binder: ArgumentBinder,
   ) {
-    const fields = Object.entries(binder.input.jsonSchema.properties ?? {});
-    const placeOf = (key: string): string | undefined =>
-      binder.bindings.find((binding) => binding.slot >= 0 && binding.owns(key))?.metadata.type;
-    this.queryKeys = fields.map(([key]) => key).filter((key) => placeOf(key) === 'query');
-    for (const [key, schema] of fields) {
-      if (placeOf(key) === 'param' && !address.variables.includes(key))
+    const { bindings, input } = binder;
+    this.whole = bindings.flatMap(({ parameter, metadata }) =>
+      parameter.from === 'source' ? metadata.type : [],
+    );
+    this.undeclared = [this.whole[0] === 'query' ? 'query' : 'body'];
+    for (const [key, schema] of Object.entries(input.jsonSchema.properties ?? {})) {
+      const takers = [
+        ...bindings.filter((binding) => binding.slot >= 0 && binding.owns(key)),
+        ...bindings.filter(
+          ({ slot, parameter, metadata }) => slot < 0 && parameter.place && metadata.data === key,
+        ),
+      ];
+      const places = takers.map(({ metadata }) => metadata.type);
+      this.places.set(key, places);
+      if (places.includes('param') && !address.variables.some(({ name }) => name === key))
         throw new DeclarationError(`"${key}" is not in the path ${address.path}. Correct its name.`);
-      if (placeOf(key) !== 'body' && isNested(schema)) {
+      if (places.some((place) => place !== 'body') && isNested(schema)) {
         throw new DeclarationError(
           `"${key}" is an object in the URL, which guards would not see as the method does. Move it to the body.`,
         );
@@ -40,49 +55,48 @@ export class RouteArguments {
     }
   }
 
-  /** Throws a `ToolError` if the path cannot be filled in. */
+  /** Throws a `ToolError` for arguments that no URL can hold. */
   spread(args: JsonObject): ProbeTarget {
-    const { verb, path, variables } = this.address;
-    const url = path.replace(/:(\w+)/g, (_match, name: string) => {
-      const [text = ''] = typeof args[name] === 'object' ? [] : texts(args[name]);
-      if (/^\.{0,2}$|\p{Surrogate}/u.test(text))
-        throw new ToolError(
-          `Invalid arguments:\n${name}: must be a string or a number, and not empty, "." or ".."`,
-        );
-      return encodeURIComponent(text);
-    });
-    const query = new URLSearchParams(
-      this.queryKeys.flatMap((key) => texts(args[key]).map((text): [string, string] => [key, text])),
+    const { verb, path, headers } = this.address;
+    const { query, body } = this.split(args);
+    const pairs = Object.entries(query).flatMap(([key, value]) =>
+      texts(value).map((text): [string, string] => [key, text]),
     );
-    const body = Object.entries(args).filter(
-      ([key]) => !variables.includes(key) && !this.queryKeys.includes(key),
-    );
-    return {
-      verb,
-      path,
-      url: query.size > 0 ? `${url}?${query.toString()}` : url,
-      body: verb === 'GET' && body.length === 0 ? undefined : Object.fromEntries(body),
-    };
+    const url = fillPath(path, args) + (pairs.length > 0 ? `?${new URLSearchParams(pairs).toString()}` : '');
+    if (url.length > maxHeaderSize || pairs.length > MAX_QUERY_VALUES) {
+      throw invalidArguments(
+        `too long for the route's URL, which holds ${maxHeaderSize} bytes and ${MAX_QUERY_VALUES} query values`,
+      );
+    }
+    const bodiless = (verb === 'GET' || verb === 'DELETE') && Object.keys(body).length === 0;
+    return { verb, path, url, headers, body: bodiless ? undefined : body };
+  }
+
+  /** The arguments as a router would have put them on the request. */
+  split(args: JsonObject): Required<Places> {
+    const at = (place: Paramtype, convert: (value: unknown) => unknown): JsonObject =>
+      Object.fromEntries(
+        Object.entries(args)
+          .filter(([key]) => (this.places.get(key) ?? this.undeclared).includes(place))
+          .map(([key, value]) => [key, convert(value)]),
+      );
+    const asText = (value: unknown): unknown => (Array.isArray(value) ? texts(value) : texts(value)[0]);
+    return { params: at('param', asText), query: at('query', asText), body: at('body', (value) => value) };
   }
 
   /** What middleware and guards have changed on the request counts, as it would for the route. */
-  gather({ params = {}, query = {}, body }: Places, args: JsonObject, sent: ProbeTarget): JsonObject {
-    const inUrl = [
-      ...this.address.variables.map((key) => [key, params[key]] as const),
-      ...this.queryKeys.map((key) => [key, query[key]] as const),
-    ];
-    const current = inUrl
-      .map(
-        ([key, value]) =>
-          [
-            key,
-            JSON.stringify(texts(value)) === JSON.stringify(texts(args[key])) ? args[key] : value,
-          ] as const,
-      )
-      .filter(([, value]) => value !== undefined);
-    return this.binder.input.repair({
-      ...(isRecord(body) ? body : (sent.body as JsonObject)),
-      ...Object.fromEntries(current),
-    });
+  gather(request: Places, args: JsonObject): JsonObject {
+    const gathered = new Map<string, unknown>();
+    for (const place of ['param', 'query', 'body'] as const) {
+      for (const [key, value] of Object.entries(request[PROPERTIES[place]] ?? {})) {
+        const home = this.places.get(key)?.[0];
+        const sent = Object.hasOwn(args, key);
+        if (value === undefined || (home ? home !== place : !sent && !this.whole.includes(place))) continue;
+        // A URL has lost the types, so a value that is still the same text is taken as it was sent.
+        const same = sent && place !== 'body' && textOf(texts(value)) === textOf(texts(args[key]));
+        gathered.set(key, same ? args[key] : value);
+      }
+    }
+    return this.binder.input.repair(Object.fromEntries(gathered));
   }
 }

@@ -1,51 +1,69 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { METHOD_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import { isDecorated } from '../discovery/mcp.explorer.js';
-import { Probe, type ProbeOutcome } from './probe.js';
+import { isChosenByArgument } from './path-template.js';
+import { CALLER_FACTS, Probe } from './probe.js';
+import type { RouteAddress } from './route-address.js';
 
-type ExpressHandler = (request: HostRequest, response: unknown, next: unknown) => unknown;
+type ExpressHandler = (
+  request: HostRequest & { baseUrl: string },
+  response: unknown,
+  next: unknown,
+) => unknown;
+
+interface ExpressLayer {
+  handle: ExpressHandler & { stack?: ExpressLayer[] };
+  method?: string;
+  route?: { path: unknown; stack: ExpressLayer[] };
+}
 
 interface ExpressRouting {
   (request: IncomingMessage, response: ServerResponse): void;
-  router: { stack: { route?: { path: string; stack: { handle: ExpressHandler }[] } }[] };
+  router: { stack: ExpressLayer[] };
 }
 
-type FastifyRequest = HostRequest & { raw: IncomingMessage & HostRequest; routeOptions: { url?: string } };
+interface FastifyRoute {
+  method: string | string[];
+  url: string;
+  handler: (request: HostRequest & { raw: IncomingMessage }, reply: unknown) => unknown;
+}
 
 interface FastifyRouting {
   routing(request: IncomingMessage, response: ServerResponse): void;
-  addHook(
-    name: 'onRoute',
-    hook: (route: { handler: (request: FastifyRequest, reply: unknown) => unknown }) => void,
-  ): void;
+  addHook(name: 'onRoute', hook: (route: FastifyRoute) => void): void;
 }
 
-function arrive(probe: Probe, request: HostRequest, path: string | undefined): void {
+function arrive(probe: Probe, request: HostRequest, path: unknown): void {
+  // Middleware that has refused, and then passed the request on all the same.
+  if (probe.response.headersSent) return;
   if (path !== probe.target.path || request.method !== probe.target.verb)
-    return probe.settle({ status: 404 });
+    return probe.settle({ kind: 'astray' });
   // Middleware may have entered an async-local store for the handler.
   const scope = new AsyncResource('McpRoute');
-  probe.settle({ request, resume: (work) => scope.runInAsyncScope(work) });
+  probe.settle({ kind: 'arrived', request, resume: (work) => scope.runInAsyncScope(work) });
 }
 
 /** Sends probes into the app's HTTP stack, and catches them before any controller. Apps with no such tools get no gate. */
 @Injectable()
-export class RouteGate implements OnModuleInit {
-  private readonly needed: boolean;
+export class RouteGate implements OnApplicationBootstrap {
+  /** As `GET /orders/:id`. */
+  private readonly gatedRoutes = new Set<string>();
+  private readonly gatedLayers = new WeakSet<ExpressLayer>();
 
   constructor(
     private readonly host: HttpAdapterHost,
     modules: ModulesContainer,
   ) {
-    this.needed = [...modules.values()].some(({ controllers }) =>
+    // Fastify shows its routes only as they are added, which is before any tool is known.
+    const expected = [...modules.values()].some(({ controllers }) =>
       [...controllers.values()].some(({ metatype }) => isDecorated(metatype)),
     );
     host.init$.subscribe(
-      () => this.needed && this.type === 'fastify' && this.gateFastify(host.httpAdapter.getInstance()),
+      () => expected && this.type === 'fastify' && this.gateFastify(host.httpAdapter.getInstance()),
     );
   }
 
@@ -54,40 +72,75 @@ export class RouteGate implements OnModuleInit {
     return (this.host.httpAdapter as HttpAdapterHost['httpAdapter'] | null)?.getType();
   }
 
-  onModuleInit(): void {
-    if (this.needed && this.type === 'express') this.gateExpress(this.host.httpAdapter.getInstance());
+  /** False if a probe for this route would not be caught, and so would run the controller. */
+  cover({ verb, path }: RouteAddress): boolean {
+    const route = `${verb} ${path}`;
+    if (!this.gatedRoutes.has(route)) this.gateExpress();
+    return this.gatedRoutes.has(route);
   }
 
-  send({ request, response, outcome }: Probe): Promise<ProbeOutcome> {
+  /** Other modules may have added routes since. */
+  onApplicationBootstrap(): void {
+    if (this.gatedRoutes.size > 0) this.gateExpress();
+  }
+
+  send({ request, response }: Probe): void {
     const app = this.host.httpAdapter.getInstance<ExpressRouting | FastifyRouting>();
     if ('routing' in app) app.routing(request, response);
     else app(request, response);
-    return outcome;
   }
 
-  private gateExpress({ router }: ExpressRouting): void {
-    for (const { route } of router.stack) {
-      // Nest mounts middleware as routes too; only a controller's handler has metadata.
-      for (const layer of route?.stack.filter(({ handle }) => Reflect.hasMetadata(METHOD_METADATA, handle)) ??
-        []) {
-        const { handle } = layer;
-        const gated: ExpressHandler = (request, response, next) => {
-          const probe = Probe.of(request);
-          return probe ? arrive(probe, request, route?.path) : handle(request, response, next);
-        };
-        layer.handle = Object.setPrototypeOf(gated, handle) as ExpressHandler;
-      }
+  private gateExpress(): void {
+    if (this.type === 'express')
+      this.gateRouter(this.host.httpAdapter.getInstance<ExpressRouting>().router.stack);
+  }
+
+  private gateRouter(stack: ExpressLayer[]): void {
+    for (const { route, handle } of stack) {
+      if (route) for (const layer of route.stack) this.gateLayer(layer, route.path);
+      else if (Array.isArray(handle.stack)) this.gateRouter(handle.stack);
     }
+  }
+
+  private gateLayer(layer: ExpressLayer, path: unknown): void {
+    const { handle } = layer;
+    // Express knows an error handler by its four parameters.
+    if (this.gatedLayers.has(layer) || handle.length > 3) return;
+    this.gatedLayers.add(layer);
+    // Nest mounts middleware as routes too; only a controller's handler has metadata.
+    const isController = Reflect.hasMetadata(METHOD_METADATA, handle);
+    if (isController) this.gatedRoutes.add(`${layer.method?.toUpperCase()} ${String(path)}`);
+    const gated: ExpressHandler = (request, response, next) => {
+      const probe = Probe.of(request);
+      if (probe && isController) return arrive(probe, request, path);
+      // A route that was added by hand looks like middleware, but a sibling of ours can be told by its path.
+      if (
+        probe &&
+        [path]
+          .flat()
+          .every(
+            (one) => typeof one === 'string' && isChosenByArgument(probe.target.path, request.baseUrl + one),
+          )
+      )
+        return probe.settle({ kind: 'astray' });
+      return handle(request, response, next);
+    };
+    Object.defineProperty(gated, 'name', { value: handle.name });
+    layer.handle = Object.setPrototypeOf(gated, handle) as ExpressHandler;
   }
 
   private gateFastify(app: FastifyRouting): void {
     app.addHook('onRoute', (route) => {
-      const { handler } = route;
+      const { handler, url, method } = route;
+      this.gatedRoutes.add(`${String(method)} ${url}`);
       route.handler = function (request, reply) {
         const probe = Probe.of(request.raw);
         if (!probe) return handler.call(this, request, reply);
-        request.user ??= request.raw.user;
-        return arrive(probe, request, request.routeOptions.url);
+        for (const fact of CALLER_FACTS) {
+          const value: unknown = Reflect.get(request, fact) ?? Reflect.get(request.raw, fact);
+          if (value !== undefined) Reflect.set(request, fact, value);
+        }
+        return arrive(probe, request, url);
       };
     });
   }

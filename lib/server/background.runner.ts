@@ -49,6 +49,7 @@ export class BackgroundRunner {
     const { entry, args } = this.tools.locate(call.params);
     call.entry = entry;
     call.request.body = call.args = args;
+    entry.entrance?.restore(call);
     mirrorArguments(call);
     const ending = await execute(call).then(
       (result) => ({ result }),

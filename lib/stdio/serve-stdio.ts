@@ -1,8 +1,11 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { DynamicModule, INestApplicationContext, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { BootReport } from '../discovery/boot-report.js';
 import { EraRouter } from '../legacy/era.router.js';
 import { McpServers } from '../server/mcp-servers.js';
+import type { McpServer } from '../server/mcp.server.js';
+import { ToolsFeature } from '../tools/tools.feature.js';
 import { startUpNotice } from './start-up-notice.js';
 import { StdioConnection } from './stdio.connection.js';
 import { StdioModule } from './stdio.module.js';
@@ -14,6 +17,18 @@ const SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 function fail(error: unknown): void {
   console.error(error);
   process.exitCode = 1;
+}
+
+function assertNoRoutes({ moduleRef }: McpServer): void {
+  const report = moduleRef.get(BootReport);
+  for (const { entrance, handler } of moduleRef.get(ToolsFeature).section.sorted) {
+    if (entrance)
+      report.add(
+        handler.label,
+        'is a route, whose middleware cannot run on stdio. Leave its module out with "include".',
+      );
+  }
+  report.assertNoProblems('serveStdio cannot start');
 }
 
 /** Nest's own shutdown hooks would kill the process with answers still unwritten. */
@@ -53,6 +68,7 @@ export async function serveStdio(
   });
   try {
     const server = app.get(McpServers).get(options.server);
+    assertNoRoutes(server);
     const { limits } = server.config;
     // Not through the logger, which stdio servers often turn off.
     console.error(await startUpNotice(server));

@@ -42,12 +42,9 @@ class Till {
   }
 }
 
-@Controller()
+@Injectable()
 class Desk {
-  constructor(
-    private readonly till: Till,
-    private readonly ctx: ElicitContext,
-  ) {}
+  constructor(private readonly till: Till) {}
 
   @Tool({ name: 'run' }) run(ctx: ElicitContext) {
     return script(ctx);
@@ -61,12 +58,18 @@ class Desk {
   @Tool({ name: 'nested' }) nested(@Arg('who') who: string) {
     return this.till.charge(who);
   }
+}
+
+@Controller()
+class Counter {
+  constructor(private readonly ctx: ElicitContext) {}
+
   @Get('rest') rest() {
     return script(this.ctx);
   }
 }
 
-const t = useApp({ controllers: [Desk], providers: [Till] });
+const t = useApp({ controllers: [Counter], providers: [Desk, Till] });
 const run = (next: typeof script, name = 'run') => ((script = next), callTool(t, name));
 const messageOf = (error: Error) => error.message;
 

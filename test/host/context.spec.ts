@@ -66,17 +66,22 @@ const interceptor = {
   },
 };
 
-@Controller()
-class Traced {
+@Injectable()
+class Tracer {
   @Tool({ name: 'trace' }) trace() {
     return storage.getStore() ?? 'none';
   }
+}
+
+@Controller()
+class Traced {
+  constructor(private readonly tracer: Tracer) {}
   @Get('trace') route() {
-    return { id: this.trace() };
+    return { id: this.tracer.trace() };
   }
 }
 
-@Module({ controllers: [Traced] })
+@Module({ controllers: [Traced], providers: [Tracer] })
 class TraceModule {
   configure(consumer: MiddlewareConsumer) {
     const middleware = (incoming: unknown, _: unknown, next: () => void) => {

@@ -197,7 +197,7 @@ it('reports every mistake at boot, each with its fix', async () => {
   }
   @Controller()
   class Routes {
-    @Tool() @Get() route() {}
+    @Prompt() @Get() route() {}
   }
   @Module({ providers: [CounterService] })
   class Again {}
