@@ -15,7 +15,7 @@ export async function fetchJson(url: string, signal: AbortSignal): Promise<JsonO
       signal: AbortSignal.any([signal, done.signal]),
     });
     if (status !== 200 || !body) throw new Error(`the status is ${status}`);
-    const stream = Readable.fromWeb(body).on('error', () => {});
+    const stream = Readable.from(body, { objectMode: false }).on('error', () => {});
     const document: unknown = JSON.parse(await getRawBody(stream, { limit: MAX_BYTES, encoding: 'utf8' }));
     if (!isRecord(document)) throw new Error('it is not a JSON object');
     return document;

@@ -66,7 +66,7 @@ export class ProtectedResources implements OnModuleInit {
       resources.set(config, resource);
     }
     if (problems.length === 0) return resources;
-    const lines = [...new Set(problems)].map((problem) => `\n- McpAuthModule: ${problem}`);
+    const lines = [...new Set(problems)].map((problem) => `\n  - McpAuthModule: ${problem}`);
     throw new Error(`McpAuthModule cannot start:${lines.join('')}`);
   }
 }
