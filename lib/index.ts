@@ -22,9 +22,9 @@ export { Resource, type ResourceOptions } from './resources/resource.decorator.j
 export { Field } from './schema/field.decorator.js';
 export type { ArgOptions, FieldOptions, JsonSchema } from './schema/schema.types.js';
 export { McpExtension, type McpExtensionHooks, McpMethod } from './server/extension.decorator.js';
+export { McpNotifier } from './server/mcp.notifier.js';
 export { McpRegistry } from './server/mcp.registry.js';
 export { McpEventBus } from './subscriptions/mcp.event-bus.js';
-export { McpNotifier } from './subscriptions/mcp.notifier.js';
 export { ToolResult } from './tools/tool-result.js';
 export { Tool, type ToolOptions } from './tools/tool.decorator.js';
 export { ToolError } from './tools/tool.error.js';

@@ -9,9 +9,9 @@ import { McpContext } from './execution/mcp.context.js';
 import { replaceable } from './execution/replaceable.provider.js';
 import { RouteGate } from './routes/route.gate.js';
 import { McpServers } from './server/mcp-servers.js';
+import { McpNotifier } from './server/mcp.notifier.js';
 import { McpRegistry } from './server/mcp.registry.js';
 import { McpEventBus, MemoryEventBus } from './subscriptions/mcp.event-bus.js';
-import { McpNotifier } from './subscriptions/mcp.notifier.js';
 import { Topics } from './subscriptions/topics.js';
 
 const providers = [

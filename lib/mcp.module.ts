@@ -35,11 +35,13 @@ import { Dispatcher } from './server/dispatcher.js';
 import { ExtensionMethodsFeature } from './server/extension-methods.feature.js';
 import { Extensions } from './server/extensions.js';
 import { Invoker } from './server/invoker.js';
+import { ListGuards } from './server/list-guards.js';
 import { Listener } from './server/listener.js';
 import { Lister } from './server/lister.js';
 import { McpServer } from './server/mcp.server.js';
 import { MethodTable } from './server/method-table.js';
 import { Responder } from './server/responder.js';
+import { ServerScope } from './server/server-scope.js';
 import { Streams } from './subscriptions/streams.js';
 import { ToolsFeature } from './tools/tools.feature.js';
 
@@ -67,12 +69,14 @@ const server = [
   ExtensionMethodsFeature,
   BackgroundRunner,
   Catalog,
+  ListGuards,
   Lister,
   Listener,
   MethodTable,
   Invoker,
   Dispatcher,
   Responder,
+  ServerScope,
   McpServer,
 ];
 const legacy = [

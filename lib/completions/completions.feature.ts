@@ -71,6 +71,7 @@ export class CompletionsFeature {
     return section.add({
       key: argument,
       definition: {},
+      subject,
       handler,
       present: (outcome) => presentValues(unwrapEnvelope(outcome)),
       presentError: rethrowAsMcpError,

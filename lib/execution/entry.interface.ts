@@ -31,6 +31,8 @@ export interface Entry {
   /** Absent where the protocol allows no questions. */
   readonly policy?: RoundPolicy;
   readonly entrance?: Entrance;
+  /** For a completer, the prompt or resource template that it completes. */
+  readonly subject?: Entry;
   /** Turns what the method returned into a result. */
   present(outcome: Outcome, call: Call): Result | Promise<Result>;
   /** Turns what the method threw into a result, or throws an `McpError`. */

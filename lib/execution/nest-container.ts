@@ -60,6 +60,15 @@ function durablesBelow(root: InstanceWrapper): InstanceWrapper[] {
   return [...tree].filter((wrapper) => wrapper.isDependencyTreeDurable() && wrapper.token !== REQUEST);
 }
 
+/**
+ * Starts a module ahead of all others. Nest fixes the order as it calls the first hook, so call this from a
+ * constructor. Nest 11 sorts by distance, and Nest 12 by priority first.
+ */
+export function startFirst(modules: ModulesContainer, type: Type): void {
+  for (const module of modules.values())
+    if (module.metatype === type) Object.assign(module, { distance: Infinity, hooksPriority: Infinity });
+}
+
 @Injectable()
 export class NestContainer {
   private readonly injector = new Injector();
@@ -81,6 +90,21 @@ export class NestContainer {
   get importer(): Module {
     const own = this.ownModule;
     return [...this.modules.values()].find((module) => module.imports.has(own)) ?? own;
+  }
+
+  /**
+   * Starts this server after the app's modules, and stops it before them: see `startFirst`. Nest 12 gives priority only
+   * to global modules and to those that they inject from, and this one exports nothing.
+   */
+  startLast(): void {
+    this.ownModule.distance = -1;
+  }
+
+  /** What the app's modules hold under a class's token, which need not be of that class. */
+  instancesOf(type: Type): unknown[] {
+    return this.wrappersOf(type, [...this.modules.values()]).flatMap(
+      ({ instance }): unknown => instance ?? [],
+    );
   }
 
   isInjected(matches: (token: unknown) => boolean): boolean {
@@ -120,12 +144,8 @@ export class NestContainer {
 
   /** For a class named in options: the instance that the app has, nearest the import first, or a new one. */
   async sharedEnhancer<T>(kind: EnhancerKind, enhancer: T | Type<T>): Promise<Dependency<T>> {
-    const existing = [this.importer, ...this.modules.values()]
-      .flatMap(({ providers, injectables }) => [
-        injectables.get(enhancer as Type),
-        providers.get(enhancer as Type),
-      ])
-      .find((wrapper) => wrapper && !wrapper.isAlias);
+    const modules = [this.importer, ...this.modules.values()];
+    const existing = this.wrappersOf(enhancer as Type, modules).find(({ isAlias }) => !isAlias);
     return existing ? this.provider(existing) : this.enhancer(kind, enhancer, this.importer);
   }
 
@@ -170,6 +190,12 @@ export class NestContainer {
     const { scoped, sample } = this.provider<Partial<OnModuleInit>>(wrapper);
     if (!scoped) await sample?.onModuleInit?.();
     return wrapper;
+  }
+
+  private wrappersOf(type: Type, modules: readonly Module[]): InstanceWrapper[] {
+    return modules.flatMap(({ injectables, providers }) =>
+      [injectables, providers].flatMap((map) => map.get(type) ?? []),
+    );
   }
 
   private load<T>(wrapper: InstanceWrapper, contextId: ContextId): Promise<T> {

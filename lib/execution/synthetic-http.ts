@@ -1,6 +1,11 @@
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { Exchange } from './exchange.interface.js';
 
+const RESPONSE_METHODS =
+  'header headers setHeader set append removeHeader cookie setCookie clearCookie type status code json send sendStatus redirect end on once'.split(
+    ' ',
+  );
+
 /** Stands in for an HTTP request and response where there are none, with what guards and providers commonly use. */
 export function syntheticHttp(properties: Partial<HostRequest>): Pick<Exchange, 'request' | 'response'> {
   const headers = Object.fromEntries(
@@ -35,7 +40,6 @@ export function syntheticHttp(properties: Partial<HostRequest>): Pick<Exchange, 
     locals: {},
     getHeader: () => undefined,
   };
-  for (const method of ['header', 'setHeader', 'set', 'status', 'code', 'on', 'once'])
-    response[method] = () => response;
+  for (const method of RESPONSE_METHODS) response[method] = () => response;
   return { request, response };
 }

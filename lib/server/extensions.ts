@@ -43,6 +43,15 @@ async function drainOne(extension: McpExtensionHooks): Promise<void> {
   }
 }
 
+/** Observers go last, when the requests and the other extensions have given them all there is to report. */
+export async function drainExtensions(
+  all: readonly McpExtensionHooks[],
+  requests: Promise<unknown>,
+): Promise<void> {
+  await Promise.all([requests, ...all.filter((extension) => !isObserver(extension)).map(drainOne)]);
+  await Promise.all(all.filter(isObserver).map(drainOne));
+}
+
 /** The extensions of one server. */
 @Injectable()
 export class Extensions {
@@ -84,12 +93,6 @@ export class Extensions {
 
   has(id: string): boolean {
     return this.names.has(id);
-  }
-
-  /** Observers go last, when the requests and the other extensions have given them all there is to report. */
-  async drain(requests: Promise<void>): Promise<void> {
-    await Promise.all([requests, ...this.all.filter((extension) => !isObserver(extension)).map(drainOne)]);
-    await Promise.all(this.all.filter(isObserver).map(drainOne));
   }
 
   /** Built once, so a hook that nobody implements costs nothing. The first extension is the outermost. */

@@ -36,8 +36,17 @@ export class Invoker {
       : this.proceed(call, entry, result);
   }
 
-  private async proceed(call: Call, { handler, policy }: Entry, result?: Result): Promise<Result> {
-    for (const extension of this.extensions.all) if (extension.authorize) await extension.authorize(call);
+  private async proceed(call: Call, entry: Entry, result?: Result): Promise<Result> {
+    const { handler, policy, subject } = entry;
+    for (const extension of this.extensions.all) {
+      if (!extension.authorize) continue;
+      await extension.authorize(call);
+      if (!subject) continue;
+      // An extension may know a prompt by its name, which its completer does not have.
+      call.entry = subject;
+      await extension.authorize(call);
+      call.entry = entry;
+    }
     await handler.pipeline.authorize(call);
     void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
     if (result) return result;

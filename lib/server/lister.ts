@@ -1,97 +1,52 @@
-import { type CanActivate, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import { BootReport } from '../discovery/boot-report.js';
-import { Call } from '../execution/call.js';
+import type { Call } from '../execution/call.js';
 import type { Entry } from '../execution/entry.interface.js';
-import type { Dependency } from '../execution/nest-container.js';
 import type { Section } from '../execution/section.js';
-import { syntheticHttp } from '../execution/synthetic-http.js';
-import { McpError } from '../protocol/mcp.error.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { Extensions } from './extensions.js';
-import { paginate } from './pagination.js';
+import { ListGuards } from './list-guards.js';
+import { entriesAfter, pageOf } from './pagination.js';
 
 /** Serves the lists, each with what its caller may see. */
 @Injectable()
 export class Lister {
-  private readonly listGuards = new WeakMap<Entry, Dependency<CanActivate>[]>();
-
   constructor(
     private readonly config: McpConfig,
     private readonly extensions: Extensions,
+    private readonly guards: ListGuards,
   ) {}
 
-  /** Hiding an entry protects nothing, so a list guard must be one that guards calls too. */
-  checkGuards(
-    entries: readonly Entry[],
-    endpointGuards: readonly Dependency<CanActivate>[],
-    report: BootReport,
-  ): void {
-    const guards = [...endpointGuards, ...entries.flatMap(({ handler }) => handler.ownGuards)];
-    for (const type of this.config.options.listGuards ?? []) {
-      if (typeof type === 'function' && guards.some(({ sample }) => sample instanceof type)) continue;
-      report.add(
-        'McpModule',
-        `${type?.name} in listGuards guards nothing. Make it global, or add it to "guards" or @UseGuards.`,
-      );
-    }
-  }
-
   async list(section: Section, call: Call): Promise<Result> {
-    const { cache, options } = this.config;
+    const { cache, info, options } = this.config;
     const cursor = call.params.cursor ?? undefined;
     const varies =
-      Boolean(options.listGuards?.length) || this.extensions.all.some((extension) => extension.isListed);
+      this.guards.inUse || this.extensions.all.some((extension) => extension.isListed !== undefined);
     const paged = cursor !== undefined || options.pageSize !== undefined;
     if (!varies && !paged) return { [section.name]: section.json, ...cache };
 
-    const entries = varies ? await this.visible(section.sorted, call) : section.sorted;
-    const page = paginate(section.name, entries, cursor, options.pageSize);
-    const cacheScope = varies ? 'private' : cache.cacheScope;
+    const { pageSize = Infinity } = options;
+    const list = `${section.name} of ${JSON.stringify(info.name)}`;
+    const rest = entriesAfter(list, section.sorted, cursor);
+    // One more than a page shows whether another page follows.
+    const page = pageOf(list, varies ? await this.visible(rest, call, pageSize + 1) : rest, pageSize);
     return {
       [section.name]: section.jsonOf(page.entries),
       nextCursor: page.nextCursor,
       ttlMs: cache.ttlMs,
-      cacheScope,
+      cacheScope: varies ? 'private' : cache.cacheScope,
     };
   }
 
-  private async visible(entries: readonly Entry[], call: Call): Promise<Entry[]> {
-    // A guard that refuses one entry must not write to the list's response.
-    const { transport, request } = call.exchange;
-    const exchange = {
-      transport,
-      request,
-      response: syntheticHttp({}).response,
-      streams: false,
-      send: () => false,
-      onCancel: () => {},
-    };
-    const probe = new Call(
-      this.config,
-      { id: call.id, method: call.method, params: {} },
-      call.meta,
-      exchange,
-    );
+  private async visible(entries: readonly Entry[], call: Call, limit: number): Promise<Entry[]> {
+    const filters = this.extensions.all.filter((extension) => extension.isListed !== undefined);
     const visible: Entry[] = [];
     for (const entry of entries) {
-      if (this.extensions.all.some((extension) => extension.isListed?.(call, entry) === false)) continue;
-      try {
-        await entry.handler.pipeline.authorize(probe, this.guardsOf(entry));
-        visible.push(entry);
-      } catch (error) {
-        if (!(error instanceof McpError) || error.status >= 500) throw error;
-      }
+      if (!filters.every((extension) => extension.isListed?.(call, entry))) continue;
+      const verdict = this.guards.allow(call, entry);
+      if (typeof verdict === 'boolean' ? verdict : await verdict) visible.push(entry);
+      if (visible.length === limit) break;
     }
     return visible;
-  }
-
-  private guardsOf(entry: Entry): Dependency<CanActivate>[] {
-    const types = this.config.options.listGuards ?? [];
-    const guards =
-      this.listGuards.get(entry) ??
-      entry.handler.pipeline.guards.filter(({ sample }) => types.some((type) => sample instanceof type));
-    this.listGuards.set(entry, guards);
-    return guards;
   }
 }

@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { drainExtensions } from './extensions.js';
 import type { McpServer } from './mcp.server.js';
 
 /** The servers of one app, by name. */
 @Injectable()
 export class McpServers {
   readonly all: McpServer[] = [];
+  private draining?: Promise<void>;
 
   /** The name may be left out where the app has one server. */
   get(name?: string): McpServer {
@@ -14,5 +16,13 @@ export class McpServers {
     if (server && others.length === 0) return server;
     const names = this.all.map(({ config }) => config.info.name).join(', ');
     throw new Error(`Name one of this app's MCP servers with the "server" option: ${names}.`);
+  }
+
+  /** @internal All at once: Nest stops modules in turn, and a server would take requests after a shared extension has drained. */
+  drain(): Promise<void> {
+    return (this.draining ??= drainExtensions(
+      [...new Set(this.all.flatMap(({ extensions }) => extensions.all))],
+      Promise.all(this.all.map((server) => server.drainRequests())),
+    ));
   }
 }

@@ -104,15 +104,15 @@ export class McpRegistry {
     options: RuntimeOptions<unknown>,
     handler: RuntimeHandler<never>,
   ): Promise<void> {
-    await this.servers
-      .get(options.server)
-      .add(providerOf(key, handler, [kind, ...(options.decorators ?? [])]));
-    await this.topics.publish(listTopic(list));
+    const server = this.servers.get(options.server);
+    await server.add(providerOf(key, handler, [kind, ...(options.decorators ?? [])]));
+    await this.topics.publish(listTopic(server.config.info.name, list));
   }
 
   private async remove(list: ListName, key: string, options?: { server?: string }): Promise<boolean> {
-    const removed = await this.servers.get(options?.server).remove(list, key);
-    if (removed) await this.topics.publish(listTopic(list));
+    const server = this.servers.get(options?.server);
+    const removed = await server.remove(list, key);
+    if (removed) await this.topics.publish(listTopic(server.config.info.name, list));
     return removed;
   }
 }

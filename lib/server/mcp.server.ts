@@ -1,10 +1,9 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { ModuleRef, ModulesContainer } from '@nestjs/core';
+import { ModuleRef } from '@nestjs/core';
 import { McpConfig } from '../config/mcp.config.js';
-import { neighbourProblems, optionProblems } from '../config/option-problems.js';
+import { optionProblems } from '../config/option-problems.js';
 import { BootReport } from '../discovery/boot-report.js';
 import { McpExplorer } from '../discovery/mcp.explorer.js';
-import { isServed } from '../discovery/server-scope.js';
 import { Rounds } from '../elicitation/rounds.js';
 import { CallScope } from '../execution/call-scope.js';
 import type { Call } from '../execution/call.js';
@@ -17,9 +16,10 @@ import type { ListName } from '../subscriptions/topics.js';
 import { BackgroundRunner } from './background.runner.js';
 import { Catalog } from './catalog.js';
 import { Dispatcher } from './dispatcher.js';
-import { Extensions, isExtension } from './extensions.js';
-import { Lister } from './lister.js';
+import { Extensions } from './extensions.js';
+import { ListGuards } from './list-guards.js';
 import { McpServers } from './mcp-servers.js';
+import { ServerScope } from './server-scope.js';
 import { MethodTable } from './method-table.js';
 import { checkIdleClasses } from './requirements.js';
 
@@ -36,21 +36,21 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
     readonly sealer: Sealer,
     readonly background: BackgroundRunner,
     readonly moduleRef: ModuleRef,
+    readonly extensions: Extensions,
     private readonly explorer: McpExplorer,
-    private readonly extensions: Extensions,
+    private readonly serverScope: ServerScope,
     private readonly dispatcher: Dispatcher,
-    private readonly lister: Lister,
+    private readonly listGuards: ListGuards,
     private readonly streams: Streams,
     private readonly container: NestContainer,
     private readonly scope: CallScope,
     private readonly rounds: Rounds,
     private readonly report: BootReport,
     private readonly servers: McpServers,
-    modules: ModulesContainer,
   ) {
     servers.all.push(this);
-    // Nest destroys modules from the root outwards, and calls have to finish before any provider is destroyed.
-    for (const module of modules.values()) if (module.providers.has(McpServer)) module.distance = -1;
+    // Calls have to finish before any provider is destroyed.
+    container.startLast();
   }
 
   /** The app's own hook may use the registry before Nest has called this one. */
@@ -59,9 +59,14 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
   }
 
   /** In the first phase of the shutdown, since calls still need the app's other providers. */
-  async onModuleDestroy(): Promise<void> {
+  onModuleDestroy(): Promise<void> {
+    return this.servers.drain();
+  }
+
+  /** @internal Ends the streams, refuses new requests, and waits for the others. */
+  drainRequests(): Promise<void> {
     this.streams.closeAll();
-    await this.extensions.drain(this.dispatcher.drain(this.config.limits.shutdownMs));
+    return this.dispatcher.drain(this.config.limits.shutdownMs);
   }
 
   /** Runs the `authorize` hooks of an entry that a request reaches in another way, such as through a task. */
@@ -91,29 +96,16 @@ export class McpServer implements OnModuleInit, OnModuleDestroy {
 
   private async boot(): Promise<void> {
     const { report, config, explorer } = this;
-    const { include } = config.options;
-    const others = this.servers.all
-      .filter((server) => server !== this)
-      .map((server) => server.config.options);
-    for (const problem of [...optionProblems(config.options), ...neighbourProblems(config.options, others)])
-      report.add('McpModule', problem);
-    for (const type of include ?? []) {
-      if (explorer.providers(({ metatype }) => metatype === type).length === 0) {
-        report.add('McpModule', `${type?.name} in "include" is not a module of this app. Import it.`);
-      }
-    }
+    for (const problem of optionProblems(config.options)) report.add('McpModule', problem);
+    this.serverScope.check();
     this.rounds.checkSecret(report);
 
-    const taken = others.flatMap((options) => options.include ?? []);
-    const served = explorer.providers((module) => isServed(module, include, taken));
-    // An extension in a global module, such as Tasks, is every server's.
-    const shared = explorer.providers(({ isGlobal }) => isGlobal).filter(isExtension);
-    const providers = [...new Set([...served, ...shared])];
+    const providers = this.serverScope.providers();
     for (const provider of providers) this.extensions.add(provider);
     await report.attempt('McpModule', () => this.dispatcher.prepare());
     const entries = await this.catalog.add(explorer.explore(providers));
     checkIdleClasses(providers, report);
-    this.lister.checkGuards(entries, this.dispatcher.endpoint?.guards ?? [], report);
+    this.listGuards.prepare(entries, this.dispatcher.endpoint?.guards ?? []);
     report.assertNoProblems('McpModule cannot start');
     if (this.container.isInjected(isContextType)) this.scope.enable();
   }

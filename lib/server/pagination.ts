@@ -17,18 +17,19 @@ function decodeCursor(list: string, cursor: unknown): string {
   return key;
 }
 
-export function paginate(
+/** `list` tells this list from every other, so that it takes no other's cursor. */
+export function entriesAfter(list: string, sorted: readonly Entry[], cursor: unknown): readonly Entry[] {
+  if (cursor === undefined) return sorted;
+  const after = decodeCursor(list, cursor);
+  return sorted.filter(({ key }) => key > after);
+}
+
+export function pageOf(
   list: string,
-  sorted: readonly Entry[],
-  cursor: unknown,
-  pageSize = Infinity,
+  rest: readonly Entry[],
+  pageSize: number,
 ): { entries: Entry[]; nextCursor?: string } {
-  const after = cursor === undefined ? undefined : decodeCursor(list, cursor);
-  const rest = after === undefined ? sorted : sorted.filter(({ key }) => key > after);
-  const page = rest.slice(0, pageSize);
-  const last = rest.length > page.length ? page.at(-1) : undefined;
-  return {
-    entries: page,
-    nextCursor: last && encodeCursor(list, last.key),
-  };
+  const entries = rest.slice(0, pageSize);
+  const last = rest.length > entries.length ? entries.at(-1) : undefined;
+  return { entries, nextCursor: last && encodeCursor(list, last.key) };
 }

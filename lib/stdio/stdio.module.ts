@@ -8,6 +8,7 @@ import {
 } from '@nestjs/common';
 import { ApplicationConfig, ModuleRef, ModulesContainer } from '@nestjs/core';
 import { EnhancerResolver } from '../execution/enhancer.resolver.js';
+import { startFirst } from '../execution/nest-container.js';
 import { McpServers } from '../server/mcp-servers.js';
 import type { StdioOptions } from './stdio.options.js';
 
@@ -27,10 +28,7 @@ export class StdioModule implements OnModuleInit, OnApplicationBootstrap {
     modules: ModulesContainer,
   ) {
     // Ahead of every other hook: one that uses `McpRegistry` boots the server, which fixes its guards.
-    // Nest 11 orders hooks by distance, and Nest 12 by priority first.
-    for (const module of modules.values())
-      if (module.metatype === StdioModule)
-        Object.assign(module, { distance: Infinity, hooksPriority: Infinity });
+    startFirst(modules, StdioModule);
   }
 
   async onModuleInit(): Promise<void> {

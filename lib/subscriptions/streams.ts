@@ -23,7 +23,7 @@ export class Streams {
     if (this.closing) throw unavailable('This instance is shutting down. Subscribe again.');
     if (this.open.size >= streams)
       throw unavailable(`This instance has its limit of ${streams} open streams. Try again later.`);
-    const subscription = new Subscription(exchange, this.topics, meta);
+    const subscription = new Subscription(exchange, this.topics, this.config.info.name, meta);
     this.open.add(subscription);
     this.timer ??= setInterval(() => this.tend(), keepAliveMs).unref();
     subscription.onClose(() => this.remove(subscription));

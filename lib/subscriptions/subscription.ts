@@ -19,6 +19,7 @@ export class Subscription {
   constructor(
     readonly exchange: Exchange,
     private readonly topics: Topics,
+    private readonly server: string,
     private readonly meta?: JsonObject,
   ) {
     this.closed = new Promise((resolve) => this.cleanups.add(resolve));
@@ -45,11 +46,13 @@ export class Subscription {
   }
 
   watchList(list: ListName): void {
-    this.on(listTopic(list), () => this.notify(`notifications/${list}/list_changed`));
+    this.on(listTopic(this.server, list), () => this.notify(`notifications/${list}/list_changed`));
   }
 
   watchResource(uri: string): () => void {
-    return this.on(resourceTopic(uri), () => this.notify('notifications/resources/updated', { uri }));
+    return this.on(resourceTopic(this.server, uri), () =>
+      this.notify('notifications/resources/updated', { uri }),
+    );
   }
 
   notify(method: string, params?: JsonObject): void {

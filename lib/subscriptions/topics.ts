@@ -8,9 +8,9 @@ import { McpEventBus } from './mcp.event-bus.js';
 export const LISTS = ['tools', 'resources', 'prompts'] as const;
 export type ListName = (typeof LISTS)[number];
 
-export const listTopic = (list: ListName): string => `list:${list}`;
+export const listTopic = (server: string, list: ListName): string => `list:${list}:${digest(server)}`;
 /** Hashed, since a URI may hold users' data. */
-export const resourceTopic = (uri: string): string => `resource:${digest(uri)}`;
+export const resourceTopic = (server: string, uri: string): string => `resource:${digest(server, uri)}`;
 
 /** One listener's fault is logged, and reaches neither the others nor the publisher. */
 export function isolated(callback: () => void): void {
