@@ -66,9 +66,8 @@ function typeInUrl({ metatype, pipes }: Omit<Parameter, 'from'>, api: ApiParamet
   const stated = api.type ?? api.schema?.type;
   const declared = API_TYPES.get(stated) ?? [...API_TYPES.values()].find((type) => type === stated);
   if (api.isArray) return [declared ?? String];
-  if ([...API_TYPES.values()].includes(metatype)) return metatype;
-  const converters = pipes.filter((pipe) => !(pipe instanceof DefaultValuePipe));
-  if (converters.length > 0) return String;
+  const scalar = [...API_TYPES.values()].find((type) => type === metatype);
+  if (pipes.some((pipe) => !(pipe instanceof DefaultValuePipe))) return declared ?? scalar ?? String;
   if (metatype === Array) return [String];
   if (metatype && metatype !== Object) return metatype;
   return declared ?? (pipes.length > 0 ? undefined : String);

@@ -36,6 +36,7 @@ class Order {
   constructor(readonly key: string) {}
 }
 const load = { transform: (key: string) => new Order(key.toUpperCase()) };
+const decode = { transform: (code: string) => parseInt(code, 36) };
 const split = { transform: (text: string) => text.split(',') };
 const seen = ({ params, query, body }: any) => ({ params, query, body });
 
@@ -74,6 +75,11 @@ class Orders {
     return { note, by };
   }
   @Post() @Tool({ annotations: { destructiveHint: false, idempotentHint: true } }) create() {}
+  @Get('short/:code') @ApiParam({ name: 'code', type: String }) @Tool() short(
+    @Param('code', decode) id: number,
+  ) {
+    return { id };
+  }
   @Delete(':id') @Tool() remove() {}
 }
 
@@ -130,6 +136,7 @@ describe.each(adapters)("a route's schema on %s", (adapter) => {
   });
 
   it('asks for the text that a pipe turns into an entity', async () => {
+    expect(await call('short', { code: 'zz' })).toEqual({ id: 1295 });
     expect(tools.show.inputSchema.properties.key).toEqual({ type: 'string' });
     expect(await call('show', { key: 'k' })).toEqual({ order: { key: 'K' }, all: { shop: 's', key: 'k' } });
   });
