@@ -62,6 +62,22 @@ describe('raw JSON Schema', () => {
     expect(await problems(number, { a: '1' })).toBe('a: must be number');
   });
 
+  it.each([
+    [[1, '1', [1], '[1]', null, 'null', { a: 1 }, { a: '1' }, [1, 2], [2, 1]], true],
+    [JSON.parse('[{ "__proto__": 1 }, { "__proto__": 2 }]'), true],
+    [JSON.parse('[{ "valueOf": 1 }, { "valueOf": 1 }]'), false],
+    [
+      JSON.parse('[{ "a": 1, "b": [{ "c": 2, "d": 3 }] }, 0, { "b": [{ "d": 3, "c": 2.0 }], "a": 1 }]'),
+      false,
+    ],
+    [['a', 'b', 'a'], false],
+    [[0, -0], false],
+  ])('compares unique items by value (%#)', async (list, isUnique) => {
+    const schema = input(object({ set: { uniqueItems: true }, bag: { uniqueItems: false } }));
+    const expected = isUnique ? '' : 'set: must not have duplicate items';
+    expect(await problems(schema, { set: list, bag: list })).toBe(expected);
+  });
+
   it('takes cents as multiples of 0.01', async () => {
     const schema = input(object({ price: { type: 'number', multipleOf: 0.01 } }));
     for (const price of [19.99, 0.07, 123456789.12]) expect(await problems(schema, { price })).toBe('');

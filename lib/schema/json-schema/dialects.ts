@@ -1,5 +1,6 @@
 import { Ajv, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { canonicalJson } from '../../protocol/json.js';
 import { SchemaError } from '../schema.error.js';
 import type { JsonSchema } from '../schema.types.js';
 import { cached } from '../values.js';
@@ -32,6 +33,13 @@ function isMultiple(divisor: number, value: number): boolean {
   return Math.abs(quotient - Math.round(quotient)) <= Math.abs(quotient) * 2 * Number.EPSILON;
 }
 
+/** Ajv's own rule compares every pair of objects, so one long list would hold up the process for minutes. */
+function isUnique(required: boolean, items: unknown[]): boolean {
+  if (!required) return true;
+  const identities = items.map((item) => (typeof item === 'number' ? item : canonicalJson(item)));
+  return new Set(identities).size === items.length;
+}
+
 /** An Ajv keeps all it ever compiled and refuses a repeated `$id`, so each schema gets a light one of its own. */
 export function createAjv(schema: JsonSchema, options: Options): Ajv | Ajv2020 {
   const ajv = new (dialectOf(schema))({ ...OPTIONS, meta: false, validateSchema: false, ...options });
@@ -41,6 +49,14 @@ export function createAjv(schema: JsonSchema, options: Options): Ajv | Ajv2020 {
     errors: false,
     validate: isMultiple,
     error: { message: ({ schema: divisor }) => `must be a multiple of ${String(divisor)}` },
+  });
+  ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    schemaType: 'boolean',
+    errors: false,
+    validate: isUnique,
+    error: { message: 'must not have duplicate items' },
   });
   return ajv;
 }
