@@ -1,13 +1,15 @@
 import { All, Controller, Module, UnauthorizedException } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
+import { ExpressAdapter } from '@nestjs/platform-express';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { Test } from '@nestjs/testing';
 import { type McpAuditEvent, McpAuditor, McpExtension, McpModule, Tool } from 'nest-mcp-kit';
-import { McpAuthModule, Scopes } from 'nest-mcp-kit/auth';
+import { McpAuthModule, Scopes, TokenVerifier } from 'nest-mcp-kit/auth';
 import { OldClient } from '../legacy/old-client.js';
 import { adapters, bootError, startApp, type TestApp } from '../support/app.js';
 import { messagesOf, Wire } from '../support/wire.js';
 import { Bank, challengeOf, Lobby, startBank } from './bank.js';
-import { inSeconds, type Issuer, METADATA_URL, RESOURCE, startIssuer } from './issuer.js';
+import { bearer, inSeconds, type Issuer, METADATA_URL, RESOURCE, startIssuer } from './issuer.js';
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource';
 const SIGN_IN = { status: 401, scope: 'mcp bank:read', resource_metadata: METADATA_URL };
@@ -201,7 +203,7 @@ describe.each(adapters)('on %s', (adapter) => {
 
   it('ends streams when their token expires', async () => {
     const client = await old();
-    const exp = inSeconds(3);
+    const exp = inSeconds(4);
     const token = await as({ exp });
     const listen = await wire.open(
       'subscriptions/listen',
@@ -307,19 +309,26 @@ describe('several servers', () => {
   });
 });
 
-it('works in a testing module', async () => {
-  const imports = [
-    McpModule.forRoot({ name: 'test', version: '1' }),
-    McpAuthModule.forRoot({ issuer: issuer.url, resource: 'https://api.example.com/' }),
-  ];
-  const app = (await Test.createTestingModule({ imports }).compile()).createNestApplication({
-    logger: false,
-  });
-  await app.listen(0, '127.0.0.1');
-  const metadata = await (await fetch((await app.getUrl()) + WELL_KNOWN)).json();
-  await app.close();
-  expect(metadata).toMatchObject({ resource: 'https://api.example.com' });
-});
+it.each([ExpressAdapter, FastifyAdapter])(
+  'works in a testing module on %p, with the verifier overridden',
+  async (Adapter) => {
+    const imports = [
+      McpModule.forRoot({ name: 'test', version: '1' }),
+      McpAuthModule.forRoot({ issuer: issuer.url, resource: 'https://api.example.com/' }),
+    ];
+    const module = await Test.createTestingModule({ imports })
+      .overrideProvider(TokenVerifier)
+      .useValue({ verify: (sub, { resource }) => ({ sub, aud: `${resource}/` }) })
+      .compile();
+    const app = module.createNestApplication(new Adapter(), { logger: false, forceCloseConnections: true });
+    await app.listen(0, '127.0.0.1');
+    const origin = await app.getUrl();
+    const metadata = await (await fetch(origin + WELL_KNOWN)).json();
+    const { status } = await new Wire(`${origin}/mcp`).send('tools/list', {}, bearer('ann'));
+    await app.close();
+    expect([metadata.resource, status]).toEqual(['https://api.example.com', 200]);
+  },
+);
 
 it('leaves its refusals in the audit trail', async () => {
   const events: McpAuditEvent[] = [];
