@@ -74,7 +74,7 @@ export function routeAddress(
   for (const [key, decorator] of Object.entries(OWN_RESPONSES))
     if (read(key, method)) refuse(`is a route with ${decorator}, which has no result`);
 
-  const host = provider.host?.metatype as Type;
+  const host = provider.host?.metatype;
   const first = (paths: string | string[] | undefined): string | undefined => [paths].flat()[0];
   const [path = '/'] = routePaths(
     config,
