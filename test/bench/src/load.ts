@@ -15,7 +15,7 @@ export function requireWrk() {
   }
 }
 
-async function replay(server: ServerProcess, { headers, body }: McpRequest, seconds: number) {
+async function replay(server: ServerProcess, { headers, body, path = '/mcp' }: McpRequest, seconds: number) {
   const host = `127.0.0.1:${server.port}`;
   const fields = Object.entries({ host, 'content-length': Buffer.byteLength(body), ...headers });
   server.agent.destroy();
@@ -24,7 +24,7 @@ async function replay(server: ServerProcess, { headers, body }: McpRequest, seco
   const flags = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=10s', '-sreplay.lua'];
   const wrk = promisify(execFile)('wrk', [...flags, `http://${host}`, '--', `${requestId}`]);
   wrk.child.stdin.end(
-    ['POST /mcp HTTP/1.1', ...fields.map((field) => field.join(': ')), '', body].join('\r\n'),
+    [`POST ${path} HTTP/1.1`, ...fields.map((field) => field.join(': ')), '', body].join('\r\n'),
   );
   const { answers, micros, p99Micros, errors } = JSON.parse((await wrk).stdout.trim().split('\n').at(-1));
 

@@ -1,29 +1,29 @@
 import { runCheck } from './check.js';
 import { requireWrk } from './load.js';
-import { measure, type WorkloadResult } from './measure.js';
+import { measure } from './measure.js';
 import { type Options, parseOptions } from './options.js';
 import { writeCheck, writeFigures } from './report/docs.js';
+import { type Figures, summarise } from './report/figures.js';
 import { renderCheck, renderTables } from './report/tables.js';
 import { loadWorkload } from './workload.js';
 
 async function timeWorkloads(options: Options, args: string[]) {
-  const results: WorkloadResult[] = [];
+  const results: Figures[] = [];
   for (const name of options.workloads) {
     const workload = await loadWorkload(name);
     console.error(`Measuring ${name}: ${workload.description}`);
-    results.push(await measure(workload, options));
+    results.push(summarise(await measure(workload, options)));
   }
 
-  const tables = await renderTables(results);
-  console.log(`\n${tables}`);
-  if (options.write) await writeFigures(results, tables, options, args);
+  console.log(`\n${await renderTables(results)}`);
+  if (options.write) await writeFigures(results, options, args);
 }
 
 export async function main(args: string[], installLibrary: () => void) {
   const options = parseOptions(args);
   const timing = options.workloads.length > 0;
   if (timing) requireWrk();
-  if (options.build && options.servers.some(({ role }) => role === 'kit')) installLibrary();
+  if (options.build) installLibrary();
 
   if (timing) await timeWorkloads(options, args);
   for (const name of options.checks) {

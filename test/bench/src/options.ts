@@ -1,11 +1,12 @@
 import { parseArgs } from 'node:util';
 import { checkNames } from './check.js';
 import { servers } from './servers/index.js';
-import { defaultWorkloads, workloadNames } from './workload.js';
+import { groups, workloadNames } from './workload.js';
 
-/** Each word of the list is a name, `all`, or the start or end of hyphenated names: `kit`, `fastify`. */
-function select(flag: string, list: string, names: string[]) {
+/** Each word of the list is a name, a group, `all`, or the start or end of hyphenated names: `kit`, `fastify`. */
+function select(flag: string, list: string, names: string[], named: Record<string, string[]> = {}) {
   const chosen = list.split(',').flatMap((word) => {
+    if (Object.hasOwn(named, word)) return named[word];
     const matches = names.includes(word)
       ? [word]
       : names.filter((name) => word === 'all' || name.startsWith(`${word}-`) || name.endsWith(`-${word}`));
@@ -41,10 +42,10 @@ export function parseOptions(args: string[]) {
     values.servers,
     servers.map(({ id }) => id),
   );
-  const workloads = values.workloads ?? (values.checks ? undefined : defaultWorkloads.join());
+  const workloads = values.workloads ?? (values.checks ? undefined : 'core');
   return {
     servers: servers.filter(({ id }) => serverIds.includes(id)),
-    workloads: workloads === undefined ? [] : select('workloads', workloads, workloadNames),
+    workloads: workloads === undefined ? [] : select('workloads', workloads, workloadNames, groups),
     checks: values.checks === undefined ? [] : select('checks', values.checks, checkNames),
     warmup: count('warmup', values.warmup),
     repeats: count('repeats', values.repeats),

@@ -15,13 +15,14 @@ export async function verifyCall(
   server: ServerProcess,
   { name, input, output, violations }: CallCase,
   toRequest: (params: object) => McpRequest = (params) => modernRequest('tools/call', params),
+  transport = send,
 ) {
   const request = toRequest({ name, arguments: input });
-  const { text } = resultOf(await send(server, request)).content[0];
+  const { text } = resultOf(await transport(server, request)).content[0];
   assert.deepEqual(JSON.parse(text), output, `wrong answer ${text}`);
 
   for (const violation of server.spec.role === 'floor' ? [] : violations) {
-    const { status, message } = await send(
+    const { status, message } = await transport(
       server,
       toRequest({ name, arguments: { ...input, ...violation } }),
     );
@@ -29,4 +30,10 @@ export async function verifyCall(
     assert.ok(refused, `did not refuse ${JSON.stringify(violation)}`);
   }
   return request;
+}
+
+export async function assertRefused(server: ServerProcess, request: McpRequest, what: string) {
+  const { status, message } = await send(server, request);
+  const refused = (status >= 400 && status < 500) || message.error || message.result?.isError;
+  assert.ok(refused, `did not refuse ${what}`);
 }

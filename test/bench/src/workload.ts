@@ -28,11 +28,26 @@ export interface WorkloadDefinition {
 
 export type Workload = WorkloadDefinition & { name: string };
 
-export const defaultWorkloads = ['small', 'large', 'list', 'legacy'];
+export const groups = {
+  core: ['small', 'large', 'list', 'legacy'],
+  wide: [
+    'guarded',
+    'bearer',
+    'output',
+    'invalid',
+    'rules',
+    'templates',
+    'prompt',
+    'filtered',
+    'progress',
+    'route',
+    'stdio',
+  ],
+};
 
 export const workloadNames = [
   ...new Set([
-    ...defaultWorkloads,
+    ...Object.values(groups).flat(),
     ...readdirSync(new URL('workloads', import.meta.url)).map((file) => file.replace(/\.js$/, '')),
   ]),
 ];

@@ -1,28 +1,27 @@
-import type { WorkloadResult } from '../measure.js';
-import { cpu, timed } from './median.js';
+import { type Figures, ranking } from './figures.js';
 
 const colours = { kit: '#e0234e', peer: '#57606a', route: '#8c959f', floor: '#c4ccd4' };
 const [panelWidth, labelWidth, barWidth, rowHeight, titleHeight] = [460, 190, 215, 20, 44];
 
-function panel({ workload, measurements }: WorkloadResult) {
-  const rows = timed(measurements).sort((a, b) => cpu(a) - cpu(b));
+function panel(figures: Figures) {
+  const rows = ranking(figures);
   const bars = rows.map((row, index) => {
     const y = titleHeight + index * rowHeight;
-    const width = Math.max(1, Math.round((cpu(row) / cpu(rows.at(-1))) * barWidth));
-    return `<text x="${labelWidth - 8}" y="${y + 11}" text-anchor="end">${row.spec.label}</text>
-<rect x="${labelWidth}" y="${y}" width="${width}" height="14" fill="${colours[row.spec.role]}"/>
-<text x="${labelWidth + width + 6}" y="${y + 11}">${cpu(row).toFixed(0)}</text>`;
+    const width = Math.max(1, Math.round((row.cpuMicros / rows.at(-1).cpuMicros) * barWidth));
+    return `<text x="${labelWidth - 8}" y="${y + 11}" text-anchor="end">${row.label}</text>
+<rect x="${labelWidth}" y="${y}" width="${width}" height="14" fill="${colours[row.role]}"/>
+<text x="${labelWidth + width + 6}" y="${y + 11}">${row.cpuMicros.toFixed(0)}</text>`;
   });
   return [
-    `<text x="${labelWidth}" y="34" font-size="14" font-weight="bold">${workload.name}</text>`,
+    `<text x="${labelWidth}" y="34" font-size="14" font-weight="bold">${figures.name}</text>`,
     ...bars,
   ].join('\n');
 }
 
 /** Bars of CPU time, in a panel with its own scale for each workload. */
-export function renderChart(results: WorkloadResult[], title: string) {
+export function renderChart(results: Figures[], title: string) {
   const panelHeight =
-    titleHeight + rowHeight * Math.max(...results.map(({ measurements }) => measurements.length));
+    titleHeight + rowHeight * Math.max(...results.map((figures) => ranking(figures).length));
   const [width, height] = [2 * panelWidth, 40 + panelHeight * Math.ceil(results.length / 2)];
   const panels = results.map((result, index) => {
     const [x, y] = [(index % 2) * panelWidth, 28 + Math.floor(index / 2) * panelHeight];

@@ -1,11 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
-import { format } from 'prettier';
+import { format, resolveConfig } from 'prettier';
 import type { CheckResult } from '../check.js';
 import { connections, warmUpCalls } from '../load.js';
-import type { WorkloadResult } from '../measure.js';
 import type { Options } from '../options.js';
+import { workloadNames } from '../workload.js';
 import { renderChart } from './chart.js';
+import { type Figures, isCore } from './figures.js';
+import { renderTables } from './tables.js';
 
 const docs = '../../docs';
 const major = process.versions.node.split('.')[0];
@@ -18,6 +20,7 @@ const packages = [
   'express',
   'class-validator',
   'zod',
+  'jose',
   'bullmq',
 ];
 
@@ -28,9 +31,7 @@ function describeRun(args: string[]) {
     .map((file) => JSON.parse(readFileSync(file, 'utf8')))
     .map(({ name, version }) => `\`${name}\` ${version}`);
   const memory = (os.totalmem() / 2 ** 30).toFixed(0);
-  return `Measured with:
-
-- Command: \`npm run bench -- ${args.join(' ')}\`
+  return `- Command: \`npm run bench -- ${args.join(' ')}\`
 - Machine: ${os.cpus()[0].model}, ${os.availableParallelism()} cores, ${memory} GiB, ${os.type()} ${os.arch()}
 - Versions: Node ${process.versions.node}, ${versions.join(', ')}`;
 }
@@ -53,23 +54,56 @@ async function writeSection(marker: string, title: string, blocks: string[]) {
   console.error(`Wrote "${title}" in docs/performance.md`);
 }
 
-/** Replaces the figures and the chart of the running Node major version. */
-export function writeFigures(
-  results: WorkloadResult[],
-  tables: string,
+/** The latest figures of each workload, with the run that gave them. */
+type Latest = (Figures & { run: string })[];
+
+/** A workload's figures are replaced whole, so that every ratio comes from one run. */
+async function mergeIntoLatest(fresh: Latest): Promise<Latest> {
+  const file = `figures-node-${major}.json`;
+  const known: Latest = [...fresh, ...(existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : [])];
+  const latest = workloadNames.flatMap((workload) => known.find(({ name }) => name === workload) ?? []);
+  writeFileSync(
+    file,
+    await format(JSON.stringify(latest), { ...(await resolveConfig(file)), parser: 'json' }),
+  );
+  return latest;
+}
+
+function describeRuns(latest: Latest) {
+  return [...new Set(latest.map(({ run }) => run))].map((run) => {
+    const names = latest.filter((figures) => figures.run === run).map(({ name }) => `\`${name}\``);
+    return `Measured ${names.join(', ')} with:\n\n${run}`;
+  });
+}
+
+function writeChart(core: Figures[]) {
+  const chart = `performance-node-${major}.svg`;
+  const title = `Server CPU µs a request on Node ${major} (less is better)`;
+  writeFileSync(`${docs}/${chart}`, renderChart(core, title));
+  return `![${title}](${chart})`;
+}
+
+/** Replaces the figures of these workloads for the running Node major version, and keeps the others. */
+export async function writeFigures(
+  results: Figures[],
   { warmup, repeats, duration }: Options,
   args: string[],
 ) {
-  const chart = `performance-node-${major}.svg`;
-  const title = `Server CPU µs a request on Node ${major} (less is better)`;
-  writeFileSync(`${docs}/${chart}`, renderChart(results, title));
   const load = `- Load: ${connections} connections, a warm-up of ${warmUpCalls} requests or ${warmup} s, the median of ${repeats} × ${duration} s`;
-  return writeSection('figures', `Node ${major}`, [
-    `![${title}](${chart})`,
-    tables,
-    `${describeRun(args)}\n${load}`,
+  const run = `${describeRun(args)}\n${load}`;
+  const latest = await mergeIntoLatest(results.map((figures) => ({ ...figures, run })));
+  const core = latest.filter(isCore);
+  await writeSection('figures', `Node ${major}`, [
+    core.length > 0 ? writeChart(core) : '',
+    await renderTables(latest),
+    ...describeRuns(latest),
   ]);
 }
 
 export const writeCheck = ({ name, description }: CheckResult, table: string, args: string[]) =>
-  writeSection('checks', `\`${name}\` on Node ${major}`, [`Shows ${description}.`, table, describeRun(args)]);
+  writeSection('checks', `\`${name}\` on Node ${major}`, [
+    `Shows ${description}.`,
+    table,
+    'Measured with:',
+    describeRun(args),
+  ]);

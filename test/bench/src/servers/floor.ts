@@ -1,4 +1,4 @@
-import { Body, Controller, Header, HttpCode, Post } from '@nestjs/common';
+import { applyDecorators, Body, Controller, Header, HttpCode, Post } from '@nestjs/common';
 import type { Gate } from '../catalogue/confirmation.js';
 import { listing } from '../catalogue/listing.js';
 import { textResult, tools } from '../catalogue/tools.js';
@@ -7,19 +7,31 @@ import { type Adapter, createApp, listen } from './nest.js';
 const toolsByName = new Map(tools.map((tool) => [tool.name, tool]));
 const listJson = JSON.stringify({ tools: listing });
 
-export async function start(adapter: Adapter, gate?: Gate) {
-  const call = ({ name, arguments: input, inputResponses }) =>
-    gate?.(input, inputResponses) ?? textResult(toolsByName.get(name).run(input));
+export const JsonPost = () =>
+  applyDecorators(Post(), HttpCode(200), Header('content-type', 'application/json'));
 
+/** The answer to a request, from its result or the JSON of it. */
+export const answer = (id: number, result: object | string) =>
+  `{"jsonrpc":"2.0","id":${id},"result":${typeof result === 'string' ? result : JSON.stringify(result)}}`;
+
+export const callTool = ({ name, arguments: input }) => textResult(toolsByName.get(name).run(input));
+
+export function floorOf(resultOf: (params: any, method: string) => object | string) {
   @Controller('mcp')
   class FloorController {
-    @Post()
-    @HttpCode(200)
-    @Header('content-type', 'application/json')
+    @JsonPost()
     handle(@Body() { id, method, params }: any) {
-      const result = method === 'tools/list' ? listJson : JSON.stringify(call(params));
-      return `{"jsonrpc":"2.0","id":${id},"result":${result}}`;
+      return answer(id, resultOf(params, method));
     }
   }
-  return listen(await createApp(adapter, { controllers: [FloorController] }));
+  return { controllers: [FloorController] };
+}
+
+export async function start(adapter: Adapter, gate?: Gate) {
+  const floor = floorOf((params, method) =>
+    method === 'tools/list'
+      ? listJson
+      : (gate?.(params.arguments, params.inputResponses) ?? callTool(params)),
+  );
+  return listen(await createApp(adapter, floor));
 }

@@ -18,15 +18,17 @@ function serviceOf({ name, description, input, run }: BenchTool, options: ToolOp
 }
 
 /** A workload with a server of its own passes what it adds to the app, to `forRoot` and to each `@Tool`. */
-export async function start(
-  adapter: Adapter,
-  { imports = [], providers = [] }: ModuleMetadata = {},
+export function appOf(
+  { imports = [], providers = [], controllers }: ModuleMetadata = {},
   options = {},
   toolOptions: ToolOptions = {},
-) {
-  const app = await createApp(adapter, {
+): ModuleMetadata {
+  return {
+    controllers,
     imports: [McpModule.forRoot({ ...serverInfo, ...options }), ...imports],
     providers: [...tools.map((tool) => serviceOf(tool, toolOptions)), ...providers],
-  });
-  return listen(app);
+  };
 }
+
+export const start = async (adapter: Adapter, ...additions: Parameters<typeof appOf>) =>
+  listen(await createApp(adapter, appOf(...additions)));

@@ -1,3 +1,4 @@
+import type { ModuleMetadata } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import { type McpContext, McpController, McpStrategy, StreamableHttpTransport, Tool } from '@rekog/mcp-nest';
 import type { Gate } from '../catalogue/confirmation.js';
@@ -16,9 +17,17 @@ function controllerOf({ name, description, schema, run }: (typeof zodTools)[numb
   return ToolController;
 }
 
-export async function start(adapter: Adapter, gate?: Gate) {
-  const strategy = new McpStrategy({ ...serverInfo, transports: [new StreamableHttpTransport()] });
-  const app = await createApp(adapter, { controllers: zodTools.map((tool) => controllerOf(tool, gate)) });
+/** What a workload adds to the app and to the strategy's options. */
+export type McpNestApp = ModuleMetadata & { options?: object };
+
+export const appOf = ({ options, controllers = [], providers }: McpNestApp, gate?: Gate) => ({
+  strategy: new McpStrategy({ ...serverInfo, transports: [new StreamableHttpTransport()], ...options }),
+  metadata: { providers, controllers: [...zodTools.map((tool) => controllerOf(tool, gate)), ...controllers] },
+});
+
+export async function start(adapter: Adapter, gate?: Gate, additions: McpNestApp = {}) {
+  const { strategy, metadata } = appOf(additions, gate);
+  const app = await createApp(adapter, metadata);
   strategy.setHttpAdapter(app.getHttpAdapter());
   app.connectMicroservice({ strategy });
   await app.startAllMicroservices();

@@ -6,16 +6,32 @@ import {
   NodeStreamableHTTPServerTransport,
   toNodeHandler,
 } from '@modelcontextprotocol/node';
-import { createMcpHandler, McpServer, Server } from '@modelcontextprotocol/server';
+import {
+  type AuthInfo,
+  createMcpHandler,
+  McpServer,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { ZodType } from 'zod';
 import type { Gate } from '../catalogue/confirmation.js';
 import { listing } from '../catalogue/listing.js';
 import { serverInfo, textResult } from '../catalogue/tools.js';
 import { zodTools } from '../catalogue/zod-schemas.js';
 
+/** What a workload adds to the low-level server. */
+export interface SdkApp {
+  tools?: Record<string, { schema: ZodType; call(input: any, context: ServerContext): object }>;
+  handlers?: Record<string, (request: any, context: ServerContext) => any>;
+  capabilities?: object;
+  /** Throws to refuse the request with a 401. */
+  authenticate?(request: IncomingMessage): AuthInfo | Promise<AuthInfo>;
+}
+
 const toolsByName = new Map(zodTools.map((tool) => [tool.name, tool]));
 
 // The SDK wants a server for each request. Whatever can be made once is made outside these factories.
-const factories = {
+export const factories = {
   high(gate?: Gate) {
     const server = new McpServer(serverInfo);
     for (const { name, description, schema, run } of zodTools) {
@@ -27,15 +43,16 @@ const factories = {
     }
     return server;
   },
-  low(gate?: Gate) {
-    const server = new Server(serverInfo, { capabilities: { tools: {} } });
+  low(gate?: Gate, { tools, handlers = {}, capabilities }: SdkApp = {}) {
+    const server = new Server(serverInfo, { capabilities: { tools: {}, ...capabilities } });
     server.setRequestHandler('tools/list', () => ({ tools: listing }));
     server.setRequestHandler('tools/call', ({ params }, context) => {
-      const { schema, run } = toolsByName.get(params.name);
+      const { schema, run, call }: any = tools?.[params.name] ?? toolsByName.get(params.name);
       const { data, error } = schema.safeParse(params.arguments);
       if (error) return { ...textResult(error.issues), isError: true };
-      return gate?.(data, context.mcpReq.inputResponses) ?? textResult(run(data));
+      return call?.(data, context) ?? gate?.(data, context.mcpReq.inputResponses) ?? textResult(run(data));
     });
+    for (const method in handlers) server.setRequestHandler(method as any, handlers[method]);
     return server;
   },
 };
@@ -50,8 +67,8 @@ async function readJson(request: IncomingMessage) {
   return JSON.parse(Buffer.concat(chunks).toString());
 }
 
-export async function start(level: keyof typeof factories, gate?: Gate) {
-  const factory = () => factories[level](gate);
+export async function start(level: keyof typeof factories, gate?: Gate, app: SdkApp = {}) {
+  const factory = () => factories[level](gate, app);
   const guards = [localhostHostValidation(), localhostOriginValidation()];
   const serveModern = toNodeHandler(createMcpHandler(factory, { legacy: 'reject' }));
 
@@ -67,8 +84,13 @@ export async function start(level: keyof typeof factories, gate?: Gate) {
     await transport.handleRequest(request, response, body);
   }
 
-  const http = createServer((request, response) => {
+  const http = createServer(async (request, response) => {
     if (!guards.every((allows) => allows(request, response))) return;
+    try {
+      if (app.authenticate) Object.assign(request, { auth: await app.authenticate(request) });
+    } catch {
+      return response.writeHead(401).end();
+    }
     const serve = request.headers['mcp-method'] ? serveModern : serveLegacy;
     readJson(request)
       .then((body) => serve(request, response, body))

@@ -10,19 +10,22 @@ function assertSays(actual: any, expected: any, path: string) {
   for (const key of Object.keys(expected)) assertSays(actual?.[key], expected[key], `${path}.${key}`);
 }
 
+export function assertLists({ tools }: any, expected: typeof listing) {
+  assert.equal(tools.length, expected.length, `listed ${tools.length} tools`);
+  for (const tool of expected)
+    assertSays(
+      tools.find(({ name }) => name === tool.name),
+      tool,
+      tool.name,
+    );
+}
+
 export default {
   description: '`tools/list` with 50 tools',
   targets: { fastify: 7, express: 12 },
   async verify(server) {
     const request = modernRequest('tools/list');
-    const { tools } = resultOf(await send(server, request));
-    assert.equal(tools.length, listing.length, `listed ${tools.length} tools`);
-    for (const tool of listing)
-      assertSays(
-        tools.find(({ name }) => name === tool.name),
-        tool,
-        tool.name,
-      );
+    assertLists(resultOf(await send(server, request)), listing);
     return request;
   },
 } satisfies WorkloadDefinition;
