@@ -1,4 +1,4 @@
-import { RequestMethod, type Type, type VersioningOptions, VersioningType } from '@nestjs/common';
+import { RequestMethod, type VersioningOptions, VersioningType } from '@nestjs/common';
 import {
   HOST_METADATA,
   METHOD_METADATA,
