@@ -31,9 +31,12 @@ export function singleton<T>(instance: T): Dependency<T> {
 
 /** A view of a request for which request-scoped providers are built anew. */
 export function withNewScope<Request extends object>(request: Request): Request {
-  return Object.create(request, {
+  const view = Object.create(request, {
     [REQUEST_CONTEXT_ID]: { value: undefined, configurable: true },
   }) as Request;
+  // On Fastify, request-scoped middleware leaves its scope on the raw request, where Nest looks next.
+  const { raw } = request as { raw?: object };
+  return raw && REQUEST_CONTEXT_ID in raw ? Object.assign(view, { raw: withNewScope(raw) }) : view;
 }
 
 /** The paths at which Nest serves a controller's method. */

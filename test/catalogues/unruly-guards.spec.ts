@@ -4,6 +4,8 @@ import {
   HttpException,
   Inject,
   Injectable,
+  type MiddlewareConsumer,
+  Module,
   Scope,
   UnauthorizedException,
   UseGuards,
@@ -42,6 +44,21 @@ class Tools {
   @Tool({ name: 'c' }) c() {}
 }
 
+/** On Fastify, Nest keeps its scope on the raw request. */
+@Injectable({ scope: Scope.REQUEST })
+class ScopedMiddleware {
+  use(_request: unknown, _response: unknown, next: () => void) {
+    next();
+  }
+}
+
+@Module({})
+class MiddlewareModule {
+  configure(consumer: MiddlewareConsumer) {
+    consumer.apply(ScopedMiddleware).forRoutes('mcp');
+  }
+}
+
 const raise = (error: unknown) => {
   throw error;
 };
@@ -52,6 +69,7 @@ describe.each(adapters)('list guards on %s', (adapter) => {
   beforeAll(async () => {
     t = await startApp({
       adapter,
+      imports: [MiddlewareModule],
       mcp: { listGuards: [ScriptedGuard, FirstVisitGuard] },
       providers: [{ provide: APP_GUARD, useClass: SignInGuard }, Tools],
     });
