@@ -1,4 +1,4 @@
-// Installs the package into apps outside the checkout, as its users do, and calls a tool in each.
+// Installs the package into apps outside the checkout, as its users do. Each loads every entry point, and has a tool called.
 import assert from 'node:assert/strict';
 import { execFile, fork } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -56,6 +56,8 @@ async function checkApp(host, source) {
   for (const peer of Object.keys(manifest.peerDependenciesMeta ?? {})) {
     assert.ok(!existsSync(join(app, 'node_modules', peer)), `The optional peer ${peer} was installed.`);
   }
+  for (const format of ['import', 'require'])
+    await run(app, 'node', 'checks.mjs', format, join(root, 'node_modules/ioredis'));
   await run(app, 'npm', 'run', 'build');
   await callTool(app);
   await run(app, 'npm', 'run', 'test', '--if-present');
