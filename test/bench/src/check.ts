@@ -7,7 +7,7 @@ import type { Workload } from './workload.js';
 /** A row of a check's table, by column title. */
 export type CheckRow = Record<string, string>;
 
-/** The default export of a file in checks/: a measurement that is taken once, not under timed load. */
+/** The default export of a file in checks/: a measurement that is taken once, outside the workloads' tables. */
 export interface CheckDefinition {
   description: string;
   /** Throws on a wrong answer. */
@@ -52,5 +52,5 @@ export async function withServer<T>(
   }
 }
 
-export const againstTarget = (value: number, below: number) =>
-  `${value.toFixed(1)} (${value < below ? 'meets' : 'misses'} ${below})`;
+export const againstTarget = (value: number, below: number, digits = 1) =>
+  `${value.toFixed(digits)} (${value < below ? 'meets' : 'misses'} ${below})`;
