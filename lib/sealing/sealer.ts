@@ -34,11 +34,6 @@ export class Sealer {
     return VERSION + salt + sealed.toString('base64url');
   }
 
-  /** An id that only this server can derive from the text. */
-  sign(text: string): string {
-    return messageKey(this.keys[0] as Buffer, `sign ${text}`).toString('base64url');
-  }
-
   /** Undefined if the text was altered, or sealed for another context or with another secret. */
   open<T>(text: string, context: string): T | undefined {
     const salt = text.slice(VERSION.length, VERSION.length + SALT_LENGTH);

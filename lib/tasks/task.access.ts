@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, isSameCaller, McpServers } from '../extension/index.js';
+import { type Call, digest, isSameCaller, McpServers } from '../extension/index.js';
 import { McpError } from '../index.js';
 import { TaskBackend } from './task.backend.js';
 import { TASKS } from './task.decorator.js';
@@ -26,8 +26,10 @@ export class TaskAccess {
     const server = this.servers.get(call.server.info.name);
     const record = this.backend.record(server, taskKey(server, taskId));
     const state = await this.worker.inspect(record);
-    const tool = state && server.catalog.find('tools', state.tool);
-    if (!state || !(await isSameCaller(state.caller, call, tool?.handler))) return undefined;
+    // Hashed, so that the time of the comparison says nothing about the id.
+    if (!state || digest(state.taskId) !== digest(taskId)) return undefined;
+    const tool = server.catalog.find('tools', state.tool);
+    if (!(await isSameCaller(state.caller, call, tool?.handler))) return undefined;
     // The owner may have come back with a token that allows less.
     if (tool) await server.authorize(call, tool);
     // Its job may have been lost with an instance or with Redis; adding it again is harmless.

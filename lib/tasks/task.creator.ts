@@ -13,7 +13,7 @@ import { LocalTaskQueue } from './local-task.queue.js';
 import { takeSnapshot } from './request-snapshot.js';
 import { TaskBackend } from './task.backend.js';
 import type { TaskOptions } from './task.decorator.js';
-import { taskKey } from './task.record.js';
+import { newTaskId, taskKey } from './task.record.js';
 import { isFinished, LEASE_MS, type TaskState, toWire } from './task.state.js';
 import { optionProblems } from './tasks.options.js';
 
@@ -44,8 +44,7 @@ export class TaskCreator implements OnModuleInit {
   async create(call: Call, order: TaskOrder, chain: ConversationHost): Promise<Result> {
     const server = this.servers.get(call.server.info.name);
     const { maxLiveTasks = 1000, context } = this.backend.options;
-    // Derived from the chain, so that a repeated round cannot make a second task.
-    const state = this.initialState(server.sealer.sign(`task ${chain.id}`), chain.id, call, order);
+    const state = this.initialState(chain.id, call, order);
     const record = this.backend.record(server, taskKey(server, state.taskId));
     const trace = Object.entries(call.params._meta ?? {}).filter(([key]) => TRACE_KEYS.includes(key));
     const input = {
@@ -83,14 +82,13 @@ export class TaskCreator implements OnModuleInit {
   }
 
   private initialState(
-    taskId: string,
     chainId: string,
     call: Call,
     { caller, options: { resumable = false, ttlMs = 3_600_000, pollIntervalMs = 1000 } }: TaskOrder,
   ): TaskState {
     const now = Date.now();
     return {
-      taskId,
+      taskId: newTaskId(chainId),
       tool: call.params.name as string,
       caller,
       origin: { ...originOf(call), chainId },

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import {
   type AuditTrail,
   digest,
@@ -25,8 +26,17 @@ const INPUT = 'input';
 /** Changes to these alone are nobody's news. */
 const BOOKKEEPING = ['holder', 'leaseUntil', 'suspected', 'attempts', 'turn'];
 
+const DIGEST_LENGTH = 43;
+
+/**
+ * The first part comes from the chain alone and locates the record, so a repeated round cannot make a second task,
+ * whichever secret its instance seals with. The rest makes the id unguessable.
+ */
+export const newTaskId = (chainId: string): string =>
+  digest('task of', chainId) + randomBytes(16).toString('base64url');
+
 export const taskKey = (server: McpServer, taskId: string): string =>
-  digest('task', server.config.info.name, taskId);
+  digest('task', server.config.info.name, taskId.slice(0, DIGEST_LENGTH));
 
 /** One task in the store: sealed fields, changed by compare-and-set. */
 export class TaskRecord {
