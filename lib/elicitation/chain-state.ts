@@ -5,7 +5,7 @@ import type { Call } from '../execution/call.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { objectParam } from '../protocol/params.js';
 import { digest } from '../sealing/digest.js';
-import { ownerOf } from '../sealing/owner.js';
+import { clientOf, ownerOf } from '../sealing/owner.js';
 import { Sealer } from '../sealing/sealer.js';
 import { ToolError } from '../tools/tool.error.js';
 import type { Asked, StoredTranscript } from './transcript.js';
@@ -27,6 +27,12 @@ export interface ChainState extends Omit<StoredTranscript, 'steps'> {
 }
 
 export const START_AGAIN = 'Start the call again without requestState.';
+
+/** Only the OAuth client that was asked may answer. The binding leaves it out, since idempotency keys are the user's. */
+function contextOf({ request }: Call, binding: string): string {
+  const client = clientOf(request);
+  return client === undefined ? binding : digest(binding, client);
+}
 
 /** Seals and opens `requestState`. */
 @Injectable()
@@ -52,22 +58,22 @@ export class ChainStates {
     );
   }
 
-  seal(state: ChainState, binding: string): string {
+  seal(state: ChainState, call: Call, binding: string): string {
     const { rounds, stateBytes } = this.config.limits;
     if (state.round > rounds)
       throw new ToolError(`The request was stopped after ${rounds} rounds of questions.`);
-    const text = this.sealer.seal(state, binding);
+    const text = this.sealer.seal(state, contextOf(call, binding));
     if (text.length > stateBytes)
       throw new ToolError(`The request was stopped: its answers exceed ${stateBytes} bytes.`);
     return text;
   }
 
-  open(text: unknown, binding: () => string): ChainState {
+  open(text: unknown, call: Call, binding: () => string): ChainState {
     const { stateBytes } = this.config.limits;
     if (typeof text !== 'string' || text.length > stateBytes) {
       throw McpError.invalidParams(`"requestState" must be a string of at most ${stateBytes} characters.`);
     }
-    const state = this.sealer.open<ChainState>(text, binding());
+    const state = this.sealer.open<ChainState>(text, contextOf(call, binding()));
     if (state?.version !== 1) {
       const cure = this.config.options.secret
         ? ''

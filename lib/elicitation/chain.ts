@@ -4,6 +4,7 @@ import type { Call } from '../execution/call.js';
 import type { RoundPolicy } from '../execution/entry.interface.js';
 import { unavailable } from '../execution/store-deadline.js';
 import { McpError } from '../protocol/mcp.error.js';
+import { objectParam } from '../protocol/params.js';
 import { digest } from '../sealing/digest.js';
 import { ownerOf } from '../sealing/owner.js';
 import type { Sealer } from '../sealing/sealer.js';
@@ -63,9 +64,9 @@ export class Chain implements ConversationHost {
       if (call.notes) call.notes.chainId = this.id;
       return;
     }
-    this.state = tools.states.open(requestState, () => this.binding);
+    this.state = tools.states.open(requestState, call, () => this.binding);
     this.id = this.state.chain;
-    const answers = takeAnswers(this.state.asked, inputResponses);
+    const answers = takeAnswers(this.state.asked, objectParam(call.params, 'inputResponses'));
     this.answered = digest(answers);
     this.transcript.add(this.state).add({ answers });
     if (call.notes) Object.assign(call.notes, { chainId: this.id, answers });

@@ -96,7 +96,7 @@ export class Round {
       memos,
     };
     const inputRequests = Object.fromEntries([...questions].map(([key, { request }]) => [key, request]));
-    const requestState = tools.states.seal(state, chain.binding);
+    const requestState = tools.states.seal(state, this.call, chain.binding);
     return { next, result: { resultType: 'input_required', inputRequests, requestState } };
   }
 

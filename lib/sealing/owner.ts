@@ -7,7 +7,18 @@ import { claimedTenant, resolvedTenant } from './tenant.js';
 
 export const TENANT_CLAIMS = ['tenant', 'tenantId', 'tenant_id', 'tid', 'orgId', 'org_id', 'organizationId'];
 const REALM_KEYS = ['iss', ...TENANT_CLAIMS];
+const CLIENT_CLAIMS = ['clientId', 'client_id', 'azp'];
 const VOLATILE_CLAIMS = ['iat', 'exp', 'nbf', 'jti'];
+
+export function claimOf(user: unknown, keys: readonly string[]): string | undefined {
+  if (!isRecord(user)) return undefined;
+  return keys
+    .map((key) => defaultPrincipal({ headers: {}, user: user[key] }) ?? idText(user[key]))
+    .find(Boolean);
+}
+
+/** The OAuth client that the caller's token was issued to. */
+export const clientOf = ({ user }: HostRequest): string | undefined => claimOf(user, CLIENT_CLAIMS);
 
 function identityOf(request: HostRequest): unknown {
   const { user, headers } = request;
