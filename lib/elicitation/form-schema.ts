@@ -26,11 +26,26 @@ function withoutNull(schema: JsonSchema): JsonSchema {
   };
 }
 
+const isTextList = (values: unknown): values is string[] =>
+  Array.isArray(values) && values.every((value) => typeof value === 'string');
+
+/** The items of a list in one of the two forms that MCP has for them, if they are a choice of strings. */
+function toChoices(schema: JsonSchema = {}): JsonSchema | undefined {
+  const items = withoutNull(schema);
+  if (isTextList(items.enum)) return { type: 'string', enum: items.enum };
+  const branches = (items.anyOf ?? items.oneOf) as JsonSchema[] | undefined;
+  const anyOf = branches?.flatMap(({ title, ...branch }) => {
+    const values = (branch.enum ?? [branch.const]) as unknown[];
+    return values.map((value) => ({ const: value, title: (values.length === 1 && title) || value }));
+  });
+  return isTextList(anyOf?.map((choice) => choice.const)) ? { anyOf } : undefined;
+}
+
 function toFormField(name: string, schema: JsonSchema): JsonSchema {
   const field = withoutNull(schema);
   const keywords = KEYWORDS[field.type as string];
-  const { items } = field;
-  if (!keywords || (field.type === 'array' && !(items?.anyOf ?? (items?.type === 'string' && items.enum)))) {
+  if (field.type === 'array') field.items = toChoices(field.items);
+  if (!keywords || (field.type === 'array' && !field.items)) {
     throw new Error(
       `The field "${name}" cannot be shown in a form. Use strings, numbers, booleans, string enums and lists of enums; nothing nested.`,
     );

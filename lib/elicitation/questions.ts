@@ -92,6 +92,8 @@ export function urlQuestion({ message, url, completed }: UrlQuestion): Question<
   const address = URL.parse(url);
   if (!address || !/^https?:$/.test(address.protocol))
     throw new Error('The "url" of a question must be an http or https URL.');
+  if (address.username || address.password)
+    throw new Error('The "url" of a question must hold no credentials, since the client sees it.');
   return {
     request: { method: 'elicitation/create', params: { mode: 'url', message, url: address.href } },
     fields: [],
@@ -129,6 +131,7 @@ export function samplingQuestion(params: SamplingRequest): Question<SamplingResu
 const isRoot = (root: unknown): root is Root =>
   isRecord(root) &&
   typeof root.uri === 'string' &&
+  root.uri.startsWith('file://') &&
   (root.name === undefined || typeof root.name === 'string');
 
 export const rootsQuestion: Question<Root[]> = {
