@@ -19,7 +19,8 @@ export function recordFailure(error: unknown): StepFailure {
     code,
   } = Object(error) as Partial<Error> & { code?: unknown };
   return {
-    name,
+    // The official SDK's errors have this name too, and their words are not meant for our caller.
+    name: name === 'McpError' && !(error instanceof McpError) ? 'Error' : name,
     message: clientFault(error)?.message ?? message,
     stack,
     code: typeof code === 'string' || typeof code === 'number' ? code : undefined,

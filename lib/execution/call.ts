@@ -112,6 +112,9 @@ export class Call {
   }
 
   progress(progress: number, total?: number, message?: string): void {
+    // JSON would write NaN and Infinity as null.
+    if (!Number.isFinite(progress)) return;
+    if (!Number.isFinite(total)) total = undefined;
     if (this.exchange.onProgress) return this.exchange.onProgress(progress, total, message);
     const { progressToken } = this.meta;
     if (progressToken === undefined || !(progress > this.lastProgress)) return;
@@ -126,6 +129,8 @@ export class Call {
   }
 
   private notify(method: string, params: JsonObject): void {
+    // A subscription opens with its acknowledgement, and carries only what its filter names.
+    if (this.method === 'subscriptions/listen') return;
     if (!this.ended && this.exchange.streams) this.exchange.send(encodeNotification(method, params));
   }
 }

@@ -31,9 +31,18 @@ export function conceal(error: unknown, call: Call | undefined, summary = 'Inter
   return `${summary} Reference: ${reference}`;
 }
 
+/** MCP keeps -32099 to -32000 for itself, so an app's code from there is replaced. Its words are kept. */
+function withAllowedCode(error: McpError): McpError {
+  const { code, message, data, status } = error;
+  const reserved = code >= -32099 && code <= -32000 && !Object.values<number>(ErrorCode).includes(code);
+  return Number.isInteger(code) && !reserved
+    ? error
+    : new McpError(ErrorCode.internalError, message, data, status);
+}
+
 /** The error that the caller will get, without the log entry and its reference. */
 export function foreseeError(error: unknown, describe = (): string => 'Internal error.'): McpError {
-  if (error instanceof McpError) return error;
+  if (error instanceof McpError) return withAllowedCode(error);
   const fault = clientFault(error);
   return fault ? McpError.invalidParams(fault.message) : new McpError(ErrorCode.internalError, describe());
 }
@@ -44,7 +53,7 @@ export function toMcpError(error: unknown, call?: Call): McpError {
 
 /** For what is thrown in front of the handler, where the HTTP status is part of the answer. */
 export function toRefusal(error: unknown, call?: Call): McpError {
-  if (error instanceof McpError) return error;
+  if (error instanceof McpError) return withAllowedCode(error);
   const fault = clientFault(error);
   if (fault) return McpError.refusal(fault.status, fault.message);
   const status = error instanceof HttpException ? Math.max(error.getStatus(), 400) : 500;

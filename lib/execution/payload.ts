@@ -21,9 +21,12 @@ export function isBinary(value: unknown): value is Uint8Array | StreamableFile {
 }
 
 export function toBase64(data: Uint8Array | string): string {
-  return typeof data === 'string'
-    ? data
-    : Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString('base64');
+  if (typeof data !== 'string')
+    return Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString('base64');
+  if (/[^\w+/=\s-]/.test(data))
+    throw new Error('The media is not Base64. Give bytes, or Base64 with no "data:" prefix.');
+  // Clients expect the standard alphabet, with padding and on one line.
+  return Buffer.from(data, 'base64').toString('base64');
 }
 
 export async function readBinary(

@@ -32,6 +32,9 @@ export function assertMirrored(
   required: boolean,
 ): void {
   const header = headers[name.toLowerCase()] as string | undefined;
+  // Past this, different numbers compare as equal.
+  if (header !== undefined && typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    throw headerMismatch(name, 'is outside the range of safe integers');
   if (header === undefined) {
     if (required && value !== undefined && value !== null) throw headerMismatch(name, 'is missing');
   } else if (!equals(decode(name, header), value)) {

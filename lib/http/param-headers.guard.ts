@@ -1,6 +1,7 @@
 import { type CanActivate, Injectable } from '@nestjs/common';
 import type { CallExecutionContext } from '../execution/call.execution-context.js';
 import { isRecord } from '../protocol/json.js';
+import { objectParam } from '../protocol/params.js';
 import { PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
 import { ToolEntry } from '../tools/tool.entry.js';
 import { assertMirrored } from './mirrored-header.js';
@@ -13,12 +14,14 @@ export const valueAt = (args: unknown, path: readonly string[]): unknown =>
 export class ParamHeadersGuard implements CanActivate {
   canActivate({ call }: CallExecutionContext): true {
     const { entry, request, meta } = call;
-    if (!(entry instanceof ToolEntry)) return true;
+    if (!(entry instanceof ToolEntry) || entry.headerParams.length === 0) return true;
+    // The headers mirror what was sent, and a guard may have changed the arguments since.
+    const sent = entry.handler.binder.input.repair(objectParam(call.pristineParams(), 'arguments'));
     for (const { header, path } of entry.headerParams) {
       assertMirrored(
         request,
         `Mcp-Param-${header}`,
-        valueAt(call.args, path),
+        valueAt(sent, path),
         meta.protocolVersion === PROTOCOL_VERSION,
       );
     }

@@ -52,7 +52,13 @@ export class EraRouter {
     }
     if (looksCurrent(message)) return this.current.respond(message, exchange);
     if (message.method !== 'initialize') {
-      if (version === PROTOCOL_VERSION) return this.current.respond(message, exchange);
+      // Only a server of the 2025 revisions may take silence for the oldest of them.
+      const unnamed = version === undefined && !this.servesLegacy;
+      if (unnamed && exchange.transport === 'http') {
+        const problem = `Header mismatch: MCP-Protocol-Version is missing. This server speaks ${PROTOCOL_VERSION}.`;
+        throw new McpError(ErrorCode.headerMismatch, problem);
+      }
+      if (unnamed || version === PROTOCOL_VERSION) return this.current.respond(message, exchange);
       this.assertServed(version ?? OLDEST);
     } else if (!this.servesLegacy) {
       const { protocolVersion } = message.params;

@@ -3,6 +3,8 @@ import { DeclarationError } from '../discovery/boot-report.js';
 
 const VARIABLE = String.raw`\w[\w.]*(?:\*|:\d{1,4})?`;
 const EXPRESSION = new RegExp(String.raw`\{([+#./;?&]?)(${VARIABLE}(?:,${VARIABLE})*)\}`, 'g');
+/** RFC 3986, section 2. */
+const NOT_IN_URI = /[^\w.~:/?#[\]@!$&'()*+,;=%-]|%(?![\dA-Fa-f]{2})/u;
 const CLIMBS = /(^|[/\\])\.\.([/\\]|$)|\0/;
 const ABSOLUTE = /^([/\\]|[a-z]:[/\\])/i;
 
@@ -25,6 +27,11 @@ export function assertUri(template: string): void {
       `"${template}" is not a URI or an RFC 6570 template. Write it as orders://{id}.`,
     );
   }
+  const stray = NOT_IN_URI.exec(literals)?.[0];
+  if (stray)
+    throw new DeclarationError(
+      `"${template}" has a "${stray}", which no URI may. Write it as ${percentEncode(stray)}.`,
+    );
 }
 
 /** Matches URIs against one RFC 6570 template. */

@@ -204,7 +204,7 @@ it('refuses every 2025 request with legacy: false', async () => {
   const client = new OldClient(app.url, { 'mcp-session-id': 'any' });
   const replies = [
     await client.send('initialize', { protocolVersion: '2025-06-18' }),
-    await client.send('ping'),
+    await new OldClient(app.url, { 'mcp-protocol-version': '2025-06-18' }).send('ping'),
   ];
   const { status } = await client.fetch();
   await app.close();

@@ -167,7 +167,7 @@ describe.each(adapters)('the test client on %s', (adapter) => {
     });
 
     it('reports one that fails, or never starts', async () => {
-      await expect(client.callTool('broken')).rejects.toMatchObject({ name: 'McpTestError', code: -32050 });
+      await expect(client.callTool('broken')).rejects.toMatchObject({ name: 'McpTestError', code: 1050 });
       await expect(client.startTask('quote', { amount: 1 })).rejects.toThrow(
         '"quote" started no task. It answered: {"total":7}',
       );

@@ -109,7 +109,7 @@ export class Shop {
   @Task()
   @Tool({ name: 'broken' })
   broken() {
-    throw new McpError(-32050, 'Out of paper.');
+    throw new McpError(1050, 'Out of paper.');
   }
 
   @Resource('notes://{id}', { name: 'note' })
