@@ -12,6 +12,8 @@ export interface MalformedMessage {
   kind: 'malformed';
   id?: RequestId;
   error: McpError;
+  /** It names a method and has no id, so its sender expects no response. */
+  notification?: boolean;
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
@@ -34,6 +36,12 @@ export function parseMessage(bytes: Uint8Array, limits: ShapeLimits): RpcMessage
     return malformed(undefined, 'Batches are not supported. Send one message at a time.');
   if (!isRecord(body)) return malformed(undefined, 'The message must be a JSON object.');
 
+  const message = readObject(body, source, limits);
+  if (message.kind === 'malformed') message.notification = !('id' in body) && typeof body.method === 'string';
+  return message;
+}
+
+function readObject(body: JsonObject, source: string, limits: ShapeLimits): RpcMessage | MalformedMessage {
   const id = isRequestId(body.id) ? body.id : undefined;
   const keysLeft = spendKeys(body, limits.depth, limits.keys);
   if (keysLeft === TOO_DEEP)

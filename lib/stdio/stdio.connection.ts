@@ -4,11 +4,12 @@ import { toMcpError } from '../execution/failures.js';
 import { unavailable } from '../execution/store-deadline.js';
 import type { EraRouter } from '../legacy/era.router.js';
 import { SESSION_HEADER } from '../legacy/session.js';
+import { quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { encodeError, encodeNotification } from '../protocol/message.encoder.js';
-import { parseMessage } from '../protocol/message.parser.js';
+import { type MalformedMessage, parseMessage } from '../protocol/message.parser.js';
 import { ErrorCode, MetaKey } from '../protocol/protocol.constants.js';
-import type { RequestId, RpcMessage, RpcRequest } from '../protocol/protocol.types.js';
+import type { JsonObject, RequestId, RpcMessage, RpcRequest } from '../protocol/protocol.types.js';
 import { readLines } from './line-reader.js';
 import { SessionStreamExchange } from './session-stream.exchange.js';
 import { type StdioChannel, StdioExchange } from './stdio.exchange.js';
@@ -50,7 +51,7 @@ export class StdioConnection implements StdioChannel {
       if (!line) this.refuse(`The line is longer than the limit of ${bodyBytes} bytes.`);
       if (!line?.toString().trim()) continue;
       const message = parseMessage(line, this.limits);
-      if (message.kind === 'malformed') this.output.send(encodeError(message.id, message.error));
+      if (message.kind === 'malformed') this.reject(message);
       else if (message.kind !== 'request')
         this.accept(message).catch((error) => this.ignore('A response was ignored', error));
       // What follows a handshake depends on it.
@@ -94,8 +95,19 @@ export class StdioConnection implements StdioChannel {
 
   private async accept(message: Exclude<RpcMessage, RpcRequest>): Promise<void> {
     if (message.kind === 'response') await this.router.route(message, new StdioExchange(this));
-    else if (message.method === 'notifications/cancelled')
-      this.running.get(message.params.requestId as RequestId)?.cancel();
+    else if (message.method === 'notifications/cancelled') this.cancel(message.params);
+  }
+
+  private cancel({ requestId, reason }: JsonObject): void {
+    const exchange = this.running.get(requestId as RequestId);
+    if (exchange && typeof reason === 'string')
+      this.logger.debug(`The client cancelled the request ${quote(String(requestId))}: ${quote(reason)}`);
+    exchange?.cancel();
+  }
+
+  private reject({ id, error, notification }: MalformedMessage): void {
+    if (notification) this.ignore('A notification was ignored', error);
+    else this.output.send(encodeError(id, error));
   }
 
   /** Does what a 2025-era client does over HTTP: sends the session back, and opens its stream. */
