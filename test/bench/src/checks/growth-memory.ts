@@ -1,19 +1,21 @@
 import { againstTarget, type CheckDefinition, withServer } from '../check.js';
-import { kitServers, middle } from '../growth/runner.js';
+import { kitServers } from '../growth/runner.js';
 import { sample, warmUp } from '../load.js';
 import type { Options } from '../options.js';
 import { servers, type ServerSpec } from '../servers/index.js';
 import { loadWorkload, type Workload } from '../workload.js';
 
 const targetRatio = 1.3;
+// On Express, memory swings by a third between full collections, so a few readings would be luck.
+const readings = 6;
 
-function residentMib(spec: ServerSpec, workload: Workload, { warmup, repeats }: Options) {
+function residentMib(spec: ServerSpec, workload: Workload, { warmup }: Options) {
   return withServer(spec, workload, async (server) => {
     const traffic = await workload.verify(server);
     await warmUp(server, traffic, warmup);
-    const sizes: number[] = [];
-    while (sizes.length < repeats) sizes.push((await sample(server, traffic, 1)).rssMb);
-    return middle(sizes);
+    let total = 0;
+    for (let second = 0; second < readings; second++) total += (await sample(server, traffic, 1)).rssMb;
+    return total / readings;
   });
 }
 
