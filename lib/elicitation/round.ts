@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Call } from '../execution/call.js';
 import type { RoundPolicy } from '../execution/entry.interface.js';
 import { presentFailure, toMcpError } from '../execution/failures.js';
+import { isUnavailable } from '../execution/store-deadline.js';
 import { McpError } from '../protocol/mcp.error.js';
 import type { Result } from '../protocol/protocol.types.js';
 import type { Head, Response } from './admission.js';
@@ -9,6 +10,7 @@ import type { ChainState } from './chain-state.js';
 import { Chain, type ChainTools, Replay } from './chain.js';
 import type { PendingQuestion } from './conversation-host.interface.js';
 import { Conversation, type ConversationTools } from './conversation.js';
+import { outcomeUnknown } from './journal.js';
 
 type Ending = { result: Result; next?: Head['next']; success?: boolean } | { error: unknown };
 
@@ -59,12 +61,21 @@ export class Round {
     this.over = true;
     if (!this.openChain && 'result' in ending) return ending.result;
     await this.openConversation?.close();
-    return this.finish(await this.conclude(ending).catch((error: unknown) => ({ error })));
+    return this.finish(
+      await this.conclude(ending).catch((error: unknown) => ({ error: this.withSafeAdvice(error) })),
+    );
+  }
+
+  /** A 503 asks for the same request again. With neither state nor key that is a new chain, which repeats the steps. */
+  private withSafeAdvice(error: unknown): unknown {
+    const chain = this.openChain;
+    const stepsWouldRepeat = chain && !chain.state && !chain.keyed && chain.transcript.steps.size > 0;
+    return stepsWouldRepeat && isUnavailable(error) ? outcomeUnknown('this call') : error;
   }
 
   private async conclude(ending: Ending): Promise<Ending> {
     const halt = this.openConversation?.latch.halt;
-    if (halt && 'error' in halt) return halt;
+    if (halt && 'error' in halt) throw halt.error;
     if (halt)
       return 'questions' in halt ? this.inputRequired(halt.questions) : { result: await halt.conclude() };
     if ('error' in ending) return ending;
@@ -112,7 +123,7 @@ export class Round {
       } catch (error) {
         // Nobody else will run an unedited method again, so what it returned is the truth, recorded or not.
         if (this.policy.opaque && this.call.entered && 'success' in ending) return ending.result;
-        throw error;
+        return unwrap(this.respondTo(this.withSafeAdvice(error)));
       }
     }
     if ('success' in ending && ending.success) await this.openConversation?.commit();

@@ -7,6 +7,8 @@ export function unavailable(message: string): McpError {
   return new McpError(ErrorCode.internalError, message, undefined, 503);
 }
 
+export const isUnavailable = (error: unknown): boolean => error instanceof McpError && error.status === 503;
+
 export async function inTime<T>(operation: Promise<T>, timeoutMs: number, subject: string): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const timeout = new Promise<never>((_resolve, reject) => {

@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
+import { outcomeUnknown } from '../elicitation/journal.js';
 import type { InputRequest } from '../elicitation/transcript.js';
 import { Call } from '../execution/call.js';
 import { presentFailure } from '../execution/failures.js';
 import type { Exchange } from '../execution/exchange.interface.js';
+import { isUnavailable } from '../execution/store-deadline.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, RequestMeta, Result, RpcRequest } from '../protocol/protocol.types.js';
@@ -78,6 +80,9 @@ export class RoundDriver {
 
   private present(error: unknown, call: Call, session?: Session): Result {
     if (error instanceof ToolError) return presentFailure(error, call);
+    // A 503 asks for the same round again. This client has no state to send, and would start a second call.
+    if (isUnavailable(error) && call.params.requestState !== undefined)
+      return presentFailure(outcomeUnknown('this call'), call);
     if (!(error instanceof McpError) || error.code !== ErrorCode.missingCapability) throw error;
     const { requiredCapabilities } = error.data as { requiredCapabilities: ClientCapabilities };
     const tooNew = Object.keys(requiredCapabilities.extensions ?? {}).some(

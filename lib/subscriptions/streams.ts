@@ -20,7 +20,7 @@ export class Streams {
 
   add(exchange: Exchange, meta?: JsonObject): Subscription {
     const { streams, keepAliveMs } = this.config.limits;
-    if (this.closing) throw unavailable('This instance is shutting down. Subscribe again.');
+    if (this.closing) throw unavailable('This instance is shutting down. Send the request again.');
     if (this.open.size >= streams)
       throw unavailable(`This instance has its limit of ${streams} open streams. Try again later.`);
     const subscription = new Subscription(exchange, this.topics, this.config.info.name, meta);
