@@ -49,7 +49,7 @@ const schemaCompiler: Provider = {
   provide: SchemaCompiler,
   inject: [McpConfig],
   useFactory: ({ options, limits }: McpConfig) =>
-    new SchemaCompiler({ repair: options.validation?.repair ?? true, maxIssues: limits.errors }),
+    new SchemaCompiler({ repair: options.validation?.repair ?? true, maxIssues: limits.errors, limits }),
 };
 
 const execution = [BootReport, McpExplorer, NestContainer, EnhancerResolver, BinderFactory, HandlerFactory];

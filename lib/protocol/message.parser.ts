@@ -1,3 +1,4 @@
+import { sizeOfJson } from './json-size.js';
 import { isRecord } from './json.js';
 import { McpError } from './mcp.error.js';
 import { ErrorCode } from './protocol.constants.js';
@@ -27,6 +28,7 @@ export function parseMessage(bytes: Uint8Array, limits: ShapeLimits): RpcMessage
   let body: unknown;
   try {
     source = utf8.decode(bytes);
+    if (isFarPastLimit(source, limits)) return tooManyKeys(undefined, limits);
     body = JSON.parse(source);
   } catch (error) {
     const message = `The message is not JSON in UTF-8: ${(error as Error).message}`;
@@ -46,7 +48,7 @@ function readObject(body: JsonObject, source: string, limits: ShapeLimits): RpcM
   const keysLeft = spendKeys(body, limits.depth, limits.keys);
   if (keysLeft === TOO_DEEP)
     return malformed(id, `The message is nested deeper than ${limits.depth} levels.`);
-  if (keysLeft < 0) return malformed(id, `The message has more than ${limits.keys} keys and items.`);
+  if (keysLeft < 0) return tooManyKeys(id, limits);
   return classify(body, id, source);
 }
 
@@ -71,6 +73,16 @@ function classify(
 
 function malformed(id: RequestId | undefined, message: string): MalformedMessage {
   return { kind: 'malformed', id, error: new McpError(ErrorCode.invalidRequest, message) };
+}
+
+function tooManyKeys(id: RequestId | undefined, { keys }: ShapeLimits): MalformedMessage {
+  return malformed(id, `The message has more than ${keys} keys and items.`);
+}
+
+/** Such a message is not worth parsing for its id. A key or an item takes at least two characters. */
+function isFarPastLimit(source: string, { keys }: ShapeLimits): boolean {
+  const most = Math.max(keys * 1.25, 100_000);
+  return source.length > 2 * most && sizeOfJson(source).keys > most;
 }
 
 const TOO_DEEP = -Infinity;

@@ -93,12 +93,13 @@ export class SchemaCompiler {
 
   private withRepairs(input: SourceInput, textual: boolean): InputSchema {
     const { jsonSchema } = input;
-    const { repair } = this.settings;
+    const { repair, limits } = this.settings;
     const shape = lazy(() => shapeOf(jsonSchema));
-    const repairer = new Repairer({ dropNulls: repair, textual });
+    const options = { dropNulls: repair, textual, limits };
     return {
       jsonSchema,
-      repair: repair || textual ? (args) => repairer.repair(args, shape()) as Fields : (args) => args,
+      repair:
+        repair || textual ? (args) => new Repairer(options).repair(args, shape()) as Fields : (args) => args,
       check: (args) => input.check(args),
     };
   }

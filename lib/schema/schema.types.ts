@@ -1,5 +1,6 @@
 import type { PipeTransform, Type } from '@nestjs/common';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { ShapeLimits } from '../protocol/message.parser.js';
 
 export interface JsonSchema {
   type?: string | readonly string[];
@@ -73,7 +74,7 @@ export type Checked<T> = { value: T; issues?: undefined } | { issues: Issue[] };
 
 export interface InputSchema {
   readonly jsonSchema: JsonSchema;
-  /** Applies the schema-directed repairs. Runs no user code, never throws, and never changes its argument. */
+  /** Applies the schema-directed repairs. Runs no user code, never changes its argument, and throws only past a limit. */
   repair(args: Record<string, unknown>): Record<string, unknown>;
   /**
    * Validates repaired arguments without changing them, and yields one value for each source, then one for each arg.
@@ -100,4 +101,6 @@ export interface SchemaSettings {
   repair: boolean;
   /** Checking stops after this many issues. */
   maxIssues: number;
+  /** Bounds what repairs may parse. */
+  limits: ShapeLimits;
 }

@@ -78,6 +78,20 @@ describe('repairs', () => {
     expect(repaired({ $ref: '#' }, JSON.stringify(nest(40, inner)))).toEqual(nest(40, inner));
   });
 
+  it('keeps to the limits of a message, counting all the text of one call together', () => {
+    const tight = compiler({ limits: { depth: 3, keys: 4 } });
+    const schema = tight.input({ sources: [object({ x: list({ type: 'array' }) })], args: [] });
+    const x = ['[1,2]', '["a,b,[\\"", {}]'];
+    expect(schema.repair({ x })).toEqual({ x: [[1, 2], x[1]] });
+    expect(schema.repair({ x })).toEqual({ x: [[1, 2], x[1]] });
+    expect(() => schema.repair({ x: [...x, '[3]'] })).toThrow('more than 4 keys and items');
+  });
+
+  it('gives up on arguments that are full of text that is not JSON', () => {
+    const last = (junk) => repaired(list(integer), [...Array(junk).fill('x'), '5']).at(-1);
+    expect([last(1000), last(1001)]).toEqual([5, '5']);
+  });
+
   it('parses textual values even when repairs are off', () => {
     const sources = [
       object({ n: integer, blank: integer, note: string, tags: list(string), ids: list(integer) }),

@@ -1,8 +1,9 @@
+import { DEFAULT_LIMITS } from '../../lib/config/limits.js';
 import { SchemaCompiler } from '../../lib/schema/schema-compiler.js';
 import type { InputSpec, SchemaSettings } from '../../lib/schema/schema.types.js';
 
 export const compiler = (settings: Partial<SchemaSettings> = {}) =>
-  new SchemaCompiler({ repair: true, maxIssues: 20, ...settings });
+  new SchemaCompiler({ repair: true, maxIssues: 20, limits: DEFAULT_LIMITS, ...settings });
 
 const shared = compiler();
 

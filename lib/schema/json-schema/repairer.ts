@@ -1,16 +1,23 @@
+import { sizeOfJson } from '../../protocol/json-size.js';
+import { McpError } from '../../protocol/mcp.error.js';
+import type { ShapeLimits } from '../../protocol/message.parser.js';
 import { type Fields, setField } from '../values.js';
 import { parseExactly } from './parse-exactly.js';
 import type { Shape } from './shape.js';
 import type { Variant } from './variant.js';
 
-const MAX_DEPTH = 64;
+/** A failed parse is slow, and arguments with this many are invalid anyway. */
+const MAX_FAILURES = 1000;
 
-/** Mends the slips that models make, where the schema leaves one reading. Copies only what it changes. */
+/** Mends the slips that a model made in one call, where the schema leaves one reading. Copies only what it changes. */
 export class Repairer {
-  constructor(private readonly options: { dropNulls: boolean; textual: boolean }) {}
+  private parsedKeys = 0;
+  private failures = 0;
+
+  constructor(private readonly options: { dropNulls: boolean; textual: boolean; limits: ShapeLimits }) {}
 
   repair(value: unknown, shape: Shape, depth = 0): unknown {
-    if (depth > MAX_DEPTH) return value;
+    if (depth > this.options.limits.depth) return value;
     if (typeof value === 'string') return shape.takesAnyString ? value : this.text(value, shape, depth);
     if (typeof value !== 'object' || value === null || shape === shape.shapes.anything) return value;
     return Array.isArray(value)
@@ -19,13 +26,27 @@ export class Repairer {
   }
 
   private text(text: string, shape: Shape, depth: number): unknown {
-    if (shape.admits(text)) return text;
-    const parsed = parseExactly(text, MAX_DEPTH - depth);
+    if (shape.admits(text) || this.failures > MAX_FAILURES) return text;
+    const parsed = this.parse(text, depth);
     if (parsed !== undefined && typeof parsed !== 'string' && shape.hasTypeOf(parsed)) {
       return this.repair(parsed, shape, depth);
     }
     const isLoneItem = this.options.textual && shape.arrays.length > 0 && text !== '';
     return isLoneItem ? this.array([text], shape, depth) : text;
+  }
+
+  /** The limits of a message do not see into its strings, so they are applied here, before anything is built. */
+  private parse(text: string, depth: number): unknown {
+    const { limits } = this.options;
+    const size = sizeOfJson(text);
+    // Left as text, it could pass the guards and be parsed by a later repair with a fresh count.
+    if ((this.parsedKeys += size.keys) > limits.keys)
+      throw McpError.invalidParams(
+        `The JSON text in the arguments has more than ${limits.keys} keys and items.`,
+      );
+    const parsed = depth + size.depth > limits.depth ? undefined : parseExactly(text);
+    if (parsed === undefined) this.failures++;
+    return parsed;
   }
 
   private array(items: unknown[], shape: Shape, depth: number): unknown[] {
