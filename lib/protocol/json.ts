@@ -5,9 +5,10 @@ export function isRecord(value: unknown): value is JsonObject {
 }
 
 function sortKeys(_key: string, value: unknown): unknown {
-  return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
+  if (!isRecord(value)) return value;
+  const sorted = Object.create(null) as JsonObject;
+  for (const key of Object.keys(value).sort()) sorted[key] = value[key];
+  return sorted;
 }
 
 /** The same text for equal JSON values, whatever the order of their keys. Stored digests depend on it. */

@@ -17,6 +17,9 @@ export interface SourceInput {
   check(args: Fields, siblings?: readonly string[]): Checked<unknown[]> | Promise<Checked<unknown[]>>;
 }
 
+/** A library collects every fault, and for more values than this they could fill the heap. */
+const MAX_UNSCREENED_VALUES = 5000;
+
 const NOT_AN_OBJECT =
   'the input schema must have type "object", since arguments are named. Wrap it in an object.';
 
@@ -47,13 +50,18 @@ export function standardInput(standard: Standard, maxIssues: number): SourceInpu
     check(args, siblings = []) {
       // Most libraries strip unknown keys without a word, so they are looked for here.
       const issues: Issue[] = [];
-      const declared = new Pruner(validator, {
+      const pruner = new Pruner(validator, {
         undeclared(path, key, { properties }) {
           if (issues.length >= maxIssues) return;
           const message = unknownKeyMessage(key, [...properties.keys(), ...(path.length ? [] : siblings)]);
           issues.push({ path: formatPath([...path, key]), message });
         },
-      }).prune(args, shape());
+      });
+      const declared = pruner.prune(args, shape());
+      if (pruner.visited > MAX_UNSCREENED_VALUES) {
+        const found = issues.length ? issues : validator.issues(args, siblings);
+        if (found.length) return { issues: found };
+      }
       return then(standard.validate(issues.length ? declared : args), (result): Checked<unknown[]> => {
         if (!result.issues) return issues.length ? { issues } : { value: [result.value] };
         const found = result.issues.slice(0, maxIssues - issues.length);

@@ -1,12 +1,17 @@
 import { Ajv, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { canonicalJson } from '../../protocol/json.js';
 import { SchemaError } from '../schema.error.js';
 import type { JsonSchema } from '../schema.types.js';
 import { cached } from '../values.js';
+import { Identities } from './identities.js';
 import { compilePattern } from './pattern.js';
 
 type Dialect = typeof Ajv | typeof Ajv2020;
+
+/** What lasts for one validation. A validating function is called with a new one as `this`. */
+interface Validation {
+  identities?: Identities;
+}
 
 const OPTIONS: Options = {
   strict: false,
@@ -34,15 +39,21 @@ function isMultiple(divisor: number, value: number): boolean {
 }
 
 /** Ajv's own rule compares every pair of objects, so one long list would hold up the process for minutes. */
-function isUnique(required: boolean, items: unknown[]): boolean {
+function isUnique(this: Validation, required: boolean, items: unknown[]): boolean {
   if (!required) return true;
-  const identities = items.map((item) => (typeof item === 'number' ? item : canonicalJson(item)));
-  return new Set(identities).size === items.length;
+  const identities = (this.identities ??= new Identities());
+  return new Set(items.map((item) => identities.of(item))).size === items.length;
 }
 
 /** An Ajv keeps all it ever compiled and refuses a repeated `$id`, so each schema gets a light one of its own. */
 export function createAjv(schema: JsonSchema, options: Options): Ajv | Ajv2020 {
-  const ajv = new (dialectOf(schema))({ ...OPTIONS, meta: false, validateSchema: false, ...options });
+  const ajv = new (dialectOf(schema))({
+    ...OPTIONS,
+    meta: false,
+    validateSchema: false,
+    passContext: true,
+    ...options,
+  });
   ajv.removeKeyword('multipleOf').addKeyword({
     keyword: 'multipleOf',
     type: 'number',

@@ -42,14 +42,14 @@ export class JsonValidator {
       this.parts,
       pointer,
       () => this.ajv().getSchema(`${KEY}#${pointer}`) as ValidateFunction,
-    )(value);
+    ).call({}, value);
   }
 
   /** `siblings` are keys that are valid beside the root's own. */
   issues(value: unknown, siblings: readonly string[] = []): Issue[] {
     let validate = this.quick();
-    if (validate(value)) return [];
-    if (remainingBudget(value, MAX_VALUES_FOR_ALL_ERRORS) > 0) (validate = this.thorough())(value);
+    if (validate.call({}, value)) return [];
+    if (remainingBudget(value, MAX_VALUES_FOR_ALL_ERRORS) > 0) (validate = this.thorough()).call({}, value);
     const errors = validate.errors!.slice(0, this.options.maxIssues);
     validate.errors = null;
     return errors.map((error) => toIssue(error, value, siblings));
@@ -64,7 +64,8 @@ export class JsonValidator {
 
 function remainingBudget(value: unknown, budget: number): number {
   if (typeof value !== 'object' || value === null) return budget - 1;
-  for (const child of Object.values(value)) if ((budget = remainingBudget(child, budget)) <= 0) break;
+  for (const key of Object.keys(value))
+    if ((budget = remainingBudget((value as Fields)[key], budget)) <= 0) break;
   return budget - 1;
 }
 

@@ -17,6 +17,8 @@ interface Choice {
 
 /** Cuts one JSON value down to what its schema declares, copying only what it changes. */
 export class Pruner {
+  /** The keys and items that it has looked at. */
+  visited = 0;
   private readonly path: PropertyKey[] = [];
 
   constructor(
@@ -54,6 +56,7 @@ export class Pruner {
 
   private cut(value: object, variant: Variant): unknown {
     if (!Array.isArray(value)) return this.cutFields(value as Fields, variant);
+    this.visited += value.length;
     const items = value.map((item, index) => this.child(item, variant.item(index), index));
     return items.every((item, index) => item === value[index]) ? value : items;
   }
@@ -61,6 +64,7 @@ export class Pruner {
   private cutFields(fields: Fields, variant: Variant): Fields {
     let result = fields;
     for (const key in fields) {
+      this.visited++;
       const member = variant.member(key);
       const field = fields[key];
       if (!member) this.listener.undeclared?.(this.path, key, variant);
