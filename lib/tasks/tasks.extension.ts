@@ -3,6 +3,7 @@ import {
   callerOf,
   Conversation,
   type Entry,
+  isRecord,
   type JsonObject,
   quote,
   type Result,
@@ -10,7 +11,7 @@ import {
   type Subscription,
   takeAnswers,
 } from '../extension/index.js';
-import { Arg, McpContext, McpExtension, type McpExtensionHooks, McpMethod } from '../index.js';
+import { Arg, McpContext, McpError, McpExtension, type McpExtensionHooks, McpMethod } from '../index.js';
 import { assertFollowsTasks, followsTasks, TaskAccess } from './task.access.js';
 import { TASK_LOCAL, type TaskLocal } from './task.context.js';
 import { TaskCreator } from './task.creator.js';
@@ -63,13 +64,12 @@ export class TasksExtension implements McpExtensionHooks {
   }
 
   @McpMethod('tasks/update', BY_ID)
-  async update(
-    @Arg('taskId') taskId: string,
-    @Arg('inputResponses', { type: { type: 'object' }, optional: true }) responses: JsonObject | undefined,
-    { call }: McpContext,
-  ): Promise<void> {
+  async update(@Arg('taskId') taskId: string, { call }: McpContext): Promise<void> {
+    // Not an `@Arg`, which would refuse a question or a field named "constructor".
+    const responses = (call as Call).params.inputResponses ?? {};
+    if (!isRecord(responses)) throw McpError.invalidParams('"inputResponses" must be an object.');
     const { record, state: before } = await this.access.get(call as Call, taskId);
-    const state = await record.change((current) => withAnswers(current, responses ?? {}, call as Call));
+    const state = await record.change((current) => withAnswers(current, responses, call as Call));
     // The handler resumes where it waits. The job only steps in if that worker is gone.
     if (state?.status === 'working' && state.turn > before.turn)
       await record.enqueue(state, state.holder ? HEARTBEAT_MS : 0);
