@@ -41,6 +41,9 @@ function toChoices(schema: JsonSchema = {}): JsonSchema | undefined {
   return isTextList(anyOf?.map((choice) => choice.const)) ? { anyOf } : undefined;
 }
 
+const isOfType = (value: unknown, type: unknown): boolean =>
+  type === 'array' ? isTextList(value) : typeof value === (type === 'integer' ? 'number' : type);
+
 function toFormField(name: string, schema: JsonSchema): JsonSchema {
   const field = withoutNull(schema);
   const keywords = KEYWORDS[field.type as string];
@@ -51,7 +54,9 @@ function toFormField(name: string, schema: JsonSchema): JsonSchema {
     );
   }
   const fits = ([keyword, value]: [string, unknown]): boolean =>
-    keywords.includes(keyword) && (keyword !== 'format' || FORMATS.includes(value as string));
+    keywords.includes(keyword) &&
+    (keyword !== 'format' || FORMATS.includes(value as string)) &&
+    (keyword !== 'default' || isOfType(value, field.type));
   const stated = Object.entries(field).filter(([, value]) => value !== undefined);
   // A format says in one word what the pattern beside it says in a hundred characters.
   const unstated = field.format ? [...UNSTATED, 'pattern'] : UNSTATED;

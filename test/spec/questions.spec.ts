@@ -85,6 +85,11 @@ describe('questions', () => {
     expect(t.logs.at(-1)).toContain('The field "tags" cannot be shown');
   });
 
+  it("state no default that is not of its field's type", async () => {
+    const { asked } = await form({ type: 'object', properties: { age: { type: 'integer', default: '5' } } });
+    expect(asked.q.requestedSchema.properties.age).toEqual({ type: 'integer', description: '(default: 5)' });
+  });
+
   it('send no URL with credentials', async () => {
     const url = 'https://ann:hunter2@example.com/pay';
     expect((await run((ctx) => ctx.elicit('q', { message: 'Open', url }))).result.isError).toBe(true);
