@@ -5,6 +5,7 @@ import type { Call } from '../execution/call.js';
 import type { Entry, Invocation } from '../execution/entry.interface.js';
 import { presentFailure } from '../execution/failures.js';
 import type { Result } from '../protocol/protocol.types.js';
+import type { McpExtensionHooks } from './extension.decorator.js';
 import { Extensions } from './extensions.js';
 
 /** Interceptors, validation, the method, and its result. */
@@ -17,6 +18,7 @@ export async function execute(call: Call): Promise<Result> {
 @Injectable()
 export class Invoker {
   private executeTool = execute;
+  private authorizers: McpExtensionHooks[] = [];
 
   constructor(
     private readonly rounds: Rounds,
@@ -25,28 +27,32 @@ export class Invoker {
 
   prepare(): void {
     this.executeTool = this.extensions.wrap('aroundToolCall', execute);
+    this.authorizers = this.extensions.all.filter((extension) => extension.authorize);
   }
 
   invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {
     call.entry = entry;
     // Repaired before the guards, so that they judge the values that the handler will get.
     call.request.body = call.args = entry.handler.binder.input.repair(args);
-    return entry.entrance
-      ? entry.entrance.enter(call, () => this.proceed(call, entry))
-      : this.proceed(call, entry, result);
+    const enter = (): Promise<Result> =>
+      entry.entrance
+        ? entry.entrance.enter(call, () => this.proceed(call, entry))
+        : this.proceed(call, entry, result);
+    return this.authorizers.length > 0 ? this.askExtensions(call, entry).then(enter) : enter();
   }
 
-  private async proceed(call: Call, entry: Entry, result?: Result): Promise<Result> {
-    const { handler, policy, subject } = entry;
-    for (const extension of this.extensions.all) {
-      if (!extension.authorize) continue;
-      await extension.authorize(call);
-      if (!subject) continue;
+  private async askExtensions(call: Call, entry: Entry): Promise<void> {
+    for (const extension of this.authorizers) {
+      await extension.authorize?.(call);
+      if (!entry.subject) continue;
       // An extension may know a prompt by its name, which its completer does not have.
-      call.entry = subject;
-      await extension.authorize(call);
+      call.entry = entry.subject;
+      await extension.authorize?.(call);
       call.entry = entry;
     }
+  }
+
+  private async proceed(call: Call, { handler, policy }: Entry, result?: Result): Promise<Result> {
     await handler.pipeline.authorize(call);
     void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
     if (result) return result;

@@ -101,6 +101,11 @@ describe.each(adapters)('@Scopes on %s', (adapter) => {
     expect((await (await as('cards')).call('card', { id: '1' })).text).toBe('1 of ann');
   });
 
+  it("refuses a route's scope before it looks at the path", async () => {
+    const answer = await (await as('')).send('tools/call', { name: 'card', arguments: { id: '..' } });
+    expect(challengeOf(answer)).toMatchObject({ status: 403, scope: 'cards' });
+  });
+
   it('keeps a result out of shared caches', async () => {
     const { result } = await (await as('bank:read')).send('resources/read', { uri: 'bank://rates' });
     expect(result).toMatchObject({ ttlMs: 1000, cacheScope: 'private' });
