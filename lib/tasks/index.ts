@@ -1,6 +1,5 @@
 export { McpTasksModule } from './mcp-tasks.module.js';
 export { MemoryTaskStore } from './memory-task.store.js';
-export { RedisTaskStore } from './redis-task.store.js';
 export { TaskContext } from './task.context.js';
 export { Task, type TaskOptions } from './task.decorator.js';
 export { type StoredTask, type TaskFields, TaskStore } from './task.store.js';

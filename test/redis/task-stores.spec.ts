@@ -1,4 +1,5 @@
-import { MemoryTaskStore, RedisTaskStore } from 'nest-mcp-kit/tasks';
+import { MemoryTaskStore } from 'nest-mcp-kit/tasks';
+import { RedisTaskStore } from '../../lib/tasks/redis-task.store.js';
 import { taskStoreContract } from 'nest-mcp-kit/testing';
 import { describeRedis, startRedis, type TestRedis } from '../support/redis.js';
 

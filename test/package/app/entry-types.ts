@@ -4,3 +4,4 @@ export type * as Auth from 'nest-mcp-kit/auth';
 export type * as Extension from 'nest-mcp-kit/extension';
 export type * as Stdio from 'nest-mcp-kit/stdio';
 export type * as Testing from 'nest-mcp-kit/testing';
+export type * as Tasks from 'nest-mcp-kit/tasks';
