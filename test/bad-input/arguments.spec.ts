@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { damage, forAll, text } from './property.js';
-import { ERAS, ORDER, useShop } from './shop.js';
+import { ERAS, headersFor, ORDER, request, useShop } from './shop.js';
 
-const { send, received } = useShop();
+const { post, send, received } = useShop();
 
 const orders = fc.record({
   lines: fc.uniqueArray(fc.record({ sku: text, count: fc.maxSafeInteger() }), {
@@ -21,6 +21,14 @@ function slip(value: any, choices: Iterator<boolean>, isRoot = false): unknown {
       : value;
   return !isRoot && choices.next().value ? JSON.stringify(inner) : inner;
 }
+
+it.each(['dto', 'zod'])('a %s tool refuses an integer that parsing has rounded', async (name) => {
+  const message = request(ERAS[0], 'tools/call', { name, arguments: ORDER });
+  const body = JSON.stringify(message).replace('"count":1', '"count":9007199254740993');
+  const { result } = await post(body, headersFor(ERAS[0], message));
+  expect(result.content[0].text).toMatch(/lines\[0\].count: .*9007199254740991/);
+  expect(received()).toEqual([]);
+});
 
 describe.each(ERAS)('a client of %s', (era) => {
   describe.each(['dto', 'zod', 'raw'])('that calls a %s tool', (name) => {

@@ -30,7 +30,7 @@ export const TYPE_TESTS: Record<Kind, [test: (value: unknown) => boolean, expect
   any: [() => true, 'any value'],
   string: [(value) => typeof value === 'string', 'a string'],
   number: [Number.isFinite, 'a number'],
-  integer: [Number.isInteger, 'an integer'],
+  integer: [Number.isSafeInteger, 'an integer'],
   boolean: [(value) => typeof value === 'boolean', 'true or false'],
   date: [isDateText, 'an ISO 8601 date, or a time with its offset such as 2030-01-31T09:00:00Z'],
   array: [Array.isArray, 'an array'],
@@ -41,12 +41,19 @@ export function expectation({ kind, keywords }: Shape): string {
   return keywords.enum ? `one of ${listValues(keywords.enum as unknown[])}` : TYPE_TESTS[kind][1];
 }
 
+function mismatch(shape: Shape, value: unknown): string {
+  // Parsing has rounded it, so it may be another account's number by now.
+  return shape.kind === 'integer' && Number.isInteger(value)
+    ? `must be within ±${Number.MAX_SAFE_INTEGER}; a larger integer loses digits`
+    : `must be ${expectation(shape)}`;
+}
+
 export function valueReader(shape: Shape, readers: Readers): Reader {
   const [hasType] = TYPE_TESTS[shape.kind];
   const { checks } = shape;
   const build = builder(shape, readers);
   return (value, run) => {
-    if (!hasType(value)) return run.fail(`must be ${expectation(shape)}`);
+    if (!hasType(value)) return run.fail(mismatch(shape, value));
     for (let index = 0; index < checks.length; index++) {
       const check = checks[index] as Check;
       if (!check.test(value as never)) return run.fail(check.message(value));
