@@ -90,7 +90,7 @@ export class McpController {
     if (!/^application\/json\s*(;|$)/i.test(String(headers['content-type']))) {
       throw invalid(415, 'Content-Type must be application/json.');
     }
-    if ((headers['content-encoding'] ?? 'identity') !== 'identity') {
+    if (!/^(identity)?$/i.test(String(headers['content-encoding'] ?? ''))) {
       exchange.setHeader('Accept-Encoding', 'identity');
       throw invalid(415, 'Content-Encoding is not supported. Send the message uncompressed.');
     }
