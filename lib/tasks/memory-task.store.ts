@@ -2,6 +2,13 @@ import { LRUCache } from 'lru-cache';
 import { type StoredTask, type TaskFields, TaskStore } from './task.store.js';
 
 const RECORD_OVERHEAD = 400;
+/** The results of tasks that were accepted may take the store this far past its size. */
+const OVERDRAFT = 1.25;
+/** A change of status always fits. */
+const SMALL_GROWTH = 16_384;
+
+const outOfRoom = (): Promise<never> =>
+  Promise.reject(new Error('The in-memory task store is full. Import McpRedisModule.'));
 
 const sizeOf = ({ fields }: StoredTask): number =>
   Object.values(fields).reduce((size, value) => size + value.length, RECORD_OVERHEAD);
@@ -26,13 +33,7 @@ export class MemoryTaskStore extends TaskStore {
 
   create(key: string, fields: TaskFields, ttl: number): Promise<boolean> {
     if (this.tasks.has(key)) return Promise.resolve(false);
-    if (Date.now() >= this.nextPurge) {
-      this.nextPurge = Date.now() + 1000;
-      this.tasks.purgeStale();
-    }
-    if (this.tasks.calculatedSize >= this.maxBytes) {
-      return Promise.reject(new Error('The in-memory task store is full. Import McpRedisModule.'));
-    }
+    if (this.holds(this.maxBytes)) return outOfRoom();
     this.tasks.set(key, { revision: 0, fields }, { ttl });
     return Promise.resolve(true);
   }
@@ -47,7 +48,10 @@ export class MemoryTaskStore extends TaskStore {
   update(key: string, revision: number, fields: TaskFields, ttl: number): Promise<boolean> {
     const task = this.tasks.get(key);
     if (task?.revision !== revision) return Promise.resolve(false);
-    this.tasks.set(key, { revision: revision + 1, fields: { ...task.fields, ...fields } }, { ttl });
+    const updated = { revision: revision + 1, fields: { ...task.fields, ...fields } };
+    if (sizeOf(updated) - sizeOf(task) > SMALL_GROWTH && this.holds(OVERDRAFT * this.maxBytes))
+      return outOfRoom();
+    this.tasks.set(key, updated, { ttl });
     return Promise.resolve(true);
   }
 
@@ -64,5 +68,13 @@ export class MemoryTaskStore extends TaskStore {
     const live = this.live.get(owner);
     if (live?.delete(key) && live.size === 0) this.live.delete(owner);
     return Promise.resolve();
+  }
+
+  private holds(bytes: number): boolean {
+    if (Date.now() >= this.nextPurge) {
+      this.nextPurge = Date.now() + 1000;
+      this.tasks.purgeStale();
+    }
+    return this.tasks.calculatedSize >= bytes;
   }
 }
