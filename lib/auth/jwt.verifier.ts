@@ -42,13 +42,22 @@ export class JwtVerifier extends TokenVerifier implements OnModuleInit {
   private async check(token: string, target: TokenTarget): Promise<TokenClaims | undefined> {
     const keys = this.keySets.get(target) ?? new KeySet(this.jose, target);
     this.keySets.set(target, keys);
+    const options = {
+      issuer: target.issuer,
+      algorithms: ALGORITHMS,
+      requiredClaims: ['exp'],
+      clockTolerance: CLOCK_TOLERANCE_S,
+    };
     try {
-      const { payload } = await this.jose.jwtVerify(token, keys.find, {
-        issuer: target.issuer,
-        algorithms: ALGORITHMS,
-        requiredClaims: ['exp'],
-        clockTolerance: CLOCK_TOLERANCE_S,
-      });
+      const { payload } = await this.jose
+        .jwtVerify(token, keys.find, options)
+        .catch(async (error: unknown) => {
+          // A token without a key id fits several keys during a rotation, and jose leaves trying them to its caller.
+          if (!(error instanceof this.jose.errors.JWKSMultipleMatchingKeys)) throw error;
+          const candidates: Jose.CryptoKey[] = [];
+          for await (const key of error) candidates.push(key);
+          return Promise.any(candidates.map((key) => this.jose.jwtVerify(token, key, options)));
+        });
       // A token that is bound to its holder's key is not to be taken from whoever bears it.
       return payload.cnf === undefined ? payload : undefined;
     } catch (error) {

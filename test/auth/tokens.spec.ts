@@ -101,6 +101,16 @@ describe("the issuer's keys", () => {
     expect(await statusOf(issuer.sign({ sub: 'bob' }, first))).toBe(401);
   });
 
+  it('are each tried for a token that names none', async () => {
+    await start();
+    issuer.keys.push(newKey());
+    const unnamed = ({ privateKey }: ReturnType<typeof newKey>, claims?: object) =>
+      statusOf(new SignJWT(issuer.claims(claims)).setProtectedHeader({ alg: 'ES256' }).sign(privateKey));
+    for (const key of issuer.keys) expect(await unnamed(key)).toBe(200);
+    expect(await unnamed(newKey())).toBe(401);
+    expect(await unnamed(issuer.keys[1], { iss: 'other' })).toBe(401);
+  });
+
   it('are not fetched for every unknown key', async () => {
     await start();
     skip(0);
