@@ -3,6 +3,7 @@ import type { Call } from '../execution/call.js';
 import { unavailable, withinDeadline } from '../execution/store-deadline.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { digest } from '../sealing/digest.js';
+import { refuseNewerFormat } from '../sealing/newer-format.js';
 import type { Sealer } from '../sealing/sealer.js';
 import type { Claim, ClaimRequest, RequestStateStore } from './request-state.store.js';
 
@@ -91,7 +92,6 @@ export class ChainRecord {
     return withinDeadline(operation, this.call.server.limits.storeTimeoutMs, this.call);
   }
 
-  // The version of the record's format is part of what each field is sealed for.
   private seal(field: string, value: unknown): string {
     return this.sealer.seal(value, `record v1 ${this.id} ${field}`);
   }
@@ -99,6 +99,7 @@ export class ChainRecord {
   private open(field: string, text: string): unknown {
     const value = this.sealer.open(text, `record v1 ${this.id} ${field}`);
     if (value !== undefined) return value;
+    refuseNewerFormat(text, 'The record of this call');
     throw McpError.invalidParams(
       'The record of this call was sealed with a secret that this instance lacks. Nothing was run.',
     );

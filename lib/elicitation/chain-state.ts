@@ -5,6 +5,7 @@ import type { Call } from '../execution/call.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { objectParam } from '../protocol/params.js';
 import { digest } from '../sealing/digest.js';
+import { refuseNewerFormat } from '../sealing/newer-format.js';
 import { clientOf, ownerOf } from '../sealing/owner.js';
 import { Sealer } from '../sealing/sealer.js';
 import { ToolError } from '../tools/tool.error.js';
@@ -73,6 +74,7 @@ export class ChainStates {
     if (typeof text !== 'string' || text.length > stateBytes) {
       throw McpError.invalidParams(`"requestState" must be a string of at most ${stateBytes} characters.`);
     }
+    refuseNewerFormat(text, 'The requestState', (message) => McpError.invalidParams(message));
     const state = this.sealer.open<ChainState>(text, contextOf(call, binding()));
     if (state?.version !== 1) {
       const cure = this.config.options.secret

@@ -5,6 +5,7 @@ import { McpConfig } from '../config/mcp.config.js';
 import { type ClaimRequest, RequestStateStore } from '../elicitation/request-state.store.js';
 import { unavailable, withinDeadline } from '../execution/store-deadline.js';
 import { digest } from '../sealing/digest.js';
+import { refuseNewerFormat } from '../sealing/newer-format.js';
 import { Sealer } from '../sealing/sealer.js';
 import { Topics } from '../subscriptions/topics.js';
 
@@ -65,6 +66,7 @@ export class Mailboxes {
   }
 
   private open(box: string, fields: Record<string, string>): Contents {
+    for (const text of Object.values(fields)) refuseNewerFormat(text, 'The record of this session');
     return Object.fromEntries(
       Object.entries(fields).map(([field, text]) => [
         field,

@@ -11,6 +11,7 @@ import { encodeNotification } from '../protocol/message.encoder.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { JsonObject, RequestId, RpcResponse } from '../protocol/protocol.types.js';
 import { digest } from '../sealing/digest.js';
+import { refuseNewerFormat } from '../sealing/newer-format.js';
 import { Sealer } from '../sealing/sealer.js';
 import { Catalog } from '../server/catalog.js';
 import { Streams } from '../subscriptions/streams.js';
@@ -65,6 +66,11 @@ export class Relay {
 
   /** Only the first answer to a question counts. */
   async answer(call: Call, session: Session, { id, result, error }: RpcResponse): Promise<void> {
+    refuseNewerFormat(
+      String(id),
+      'The question',
+      (message) => new McpError(ErrorCode.invalidRequest, message),
+    );
     const ticket = this.sealer.open<Ticket>(String(id), `question v1 ${session.id}`);
     if (!ticket || !(await this.mayAnswer(ticket, call, session))) {
       throw new McpError(

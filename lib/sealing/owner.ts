@@ -2,6 +2,7 @@ import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { McpConfig } from '../config/mcp.config.js';
 import { defaultPrincipal, idText } from '../config/principal.js';
 import { isRecord } from '../protocol/json.js';
+import { credentialsOf } from './credentials.js';
 import { digest } from './digest.js';
 import { claimedTenant, resolvedTenant } from './tenant.js';
 
@@ -20,7 +21,7 @@ export function claimOf(user: unknown, keys: readonly string[]): string | undefi
 /** The OAuth client that the caller's token was issued to. */
 export const clientOf = ({ user }: HostRequest): string | undefined => claimOf(user, CLIENT_CLAIMS);
 
-function identityOf(request: HostRequest): unknown {
+export function identityOf(request: HostRequest): unknown {
   const { user, headers } = request;
   const id = defaultPrincipal(request);
   // Ids often repeat from one tenant or issuer to the next.
@@ -33,7 +34,7 @@ function identityOf(request: HostRequest): unknown {
   if (isRecord(user))
     return Object.fromEntries(Object.entries(user).filter(([key]) => !VOLATILE_CLAIMS.includes(key)));
   // A guard that checks a key and sets no user still tells callers apart.
-  return id ?? [headers.authorization, headers['x-api-key']];
+  return id ?? credentialsOf(request);
 }
 
 export function personOf(request: HostRequest, { options: { principal } }: McpConfig): unknown {

@@ -1,8 +1,8 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
+import { FORMAT_PREFIX } from './newer-format.js';
 
-const VERSION = 'v1.';
 const SALT_LENGTH = 36;
 const TAG_BYTES = 16;
 // Each message has a key of its own, so the IV can be fixed and a secret never wears out.
@@ -31,15 +31,15 @@ export class Sealer {
       Buffer.from(context),
     );
     const sealed = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final(), cipher.getAuthTag()]);
-    return VERSION + salt + sealed.toString('base64url');
+    return FORMAT_PREFIX + salt + sealed.toString('base64url');
   }
 
   /** Undefined if the text was altered, or sealed for another context or with another secret. */
   open<T>(text: string, context: string): T | undefined {
-    const salt = text.slice(VERSION.length, VERSION.length + SALT_LENGTH);
-    const sealed = Buffer.from(text.slice(VERSION.length + SALT_LENGTH), 'base64url');
+    const salt = text.slice(FORMAT_PREFIX.length, FORMAT_PREFIX.length + SALT_LENGTH);
+    const sealed = Buffer.from(text.slice(FORMAT_PREFIX.length + SALT_LENGTH), 'base64url');
     // Node decodes several spellings of one base64url text alike.
-    if (sealed.length <= TAG_BYTES || VERSION + salt + sealed.toString('base64url') !== text)
+    if (sealed.length <= TAG_BYTES || FORMAT_PREFIX + salt + sealed.toString('base64url') !== text)
       return undefined;
     for (const key of this.keys) {
       const decipher = createDecipheriv('aes-256-gcm', messageKey(key, salt), IV, {

@@ -1,16 +1,18 @@
 import type { Entry } from '../execution/entry.interface.js';
 import { McpError } from '../protocol/mcp.error.js';
 
+const VERSION = 'v1 ';
+
 // A cursor names the last key sent, so it holds on any instance and across changes to the list.
 const encodeCursor = (list: string, key: string): string =>
-  Buffer.from(`${list}:${key}`).toString('base64url');
+  Buffer.from(`${VERSION}${list}:${key}`).toString('base64url');
 
 function decodeCursor(list: string, cursor: unknown): string {
   const key =
     typeof cursor === 'string'
       ? Buffer.from(cursor, 'base64url')
           .toString()
-          .slice(list.length + 1)
+          .slice(VERSION.length + list.length + 1)
       : '';
   if (encodeCursor(list, key) !== cursor)
     throw McpError.invalidParams('Invalid cursor. List again without one.');

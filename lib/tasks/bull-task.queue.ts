@@ -1,9 +1,16 @@
+import { Logger } from '@nestjs/common';
 import type { ConnectionOptions, Queue, Worker } from 'bullmq';
 import { digest, importPeer } from '../extension/index.js';
 import type { McpRedisConnection } from '../redis/mcp-redis.connection.js';
+import { describeRedisError } from '../redis/redis-error.js';
 import { type Attend, type TaskJob, TaskQueue } from './task.queue.js';
 
 type BullMq = typeof import('bullmq');
+
+/** The name of every job. */
+const JOB_FORMAT = 'v1';
+const NEWER_JOB_DELAY_MS = 1000;
+const LOG_INTERVAL_MS = 30_000;
 
 // A dead worker's job comes back within seconds. It may do so any number of times: the task's record counts the attempts.
 const WORKER_SETTINGS = {
@@ -27,10 +34,12 @@ const CONNECTION_SETTINGS = {
 
 /** One BullMQ queue for each server. A job holds no data of users, only the key of its task. */
 export class BullTaskQueue extends TaskQueue {
+  private readonly logger = new Logger('McpTasks');
   private readonly queues = new Map<string, Queue<TaskJob>>();
   private readonly workers: Worker<TaskJob>[] = [];
   private connection?: ConnectionOptions;
   private closed = false;
+  private quietUntil = 0;
 
   private constructor(
     private readonly bullmq: BullMq,
@@ -49,7 +58,7 @@ export class BullTaskQueue extends TaskQueue {
   async add(job: TaskJob, delay = 0): Promise<void> {
     if (this.closed) return;
     const options = { jobId: `${job.key}-${job.turn}`, delay, removeOnComplete: true, removeOnFail: true };
-    await this.queueOf(job.server).add('v1', job, options);
+    await this.queueOf(job.server).add(JOB_FORMAT, job, options);
   }
 
   work(server: string, concurrency: number, attend: Attend): Promise<void> {
@@ -57,15 +66,18 @@ export class BullTaskQueue extends TaskQueue {
     const worker = new Worker<TaskJob>(
       'tasks',
       async (job, token) => {
-        const again = await attend(job.data);
+        const again = job.name === JOB_FORMAT ? await attend(job.data) : this.leave(job.name);
         if (again === undefined) return;
         await job.moveToDelayed(Date.now() + again, token);
         throw new DelayedError();
       },
       { ...this.settings(server), ...WORKER_SETTINGS, concurrency },
     );
-    // The connection reports its own failures.
-    this.workers.push(worker.on('error', () => {}));
+    // The connection reports its own failures, but knows nothing of a command that Redis refuses.
+    worker.on('error', (error) => {
+      if (error.name === 'ReplyError') this.report(`Redis refused a worker: ${describeRedisError(error)}`);
+    });
+    this.workers.push(worker);
     return Promise.resolve();
   }
 
@@ -77,6 +89,18 @@ export class BullTaskQueue extends TaskQueue {
   async close(): Promise<void> {
     this.closed = true;
     await Promise.allSettled([this.pause(), ...[...this.queues.values()].map((queue) => queue.close())]);
+  }
+
+  /** Gives the time after which the job is offered again. */
+  private leave(format: string): number {
+    this.report(`A job of format ${JSON.stringify(format)} is left for a worker with a newer nest-mcp-kit.`);
+    return NEWER_JOB_DELAY_MS;
+  }
+
+  private report(problem: string): void {
+    if (Date.now() < this.quietUntil) return;
+    this.quietUntil = Date.now() + LOG_INTERVAL_MS;
+    this.logger.error(problem);
   }
 
   private queueOf(server: string): Queue<TaskJob> {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, digest, isSameCaller, McpServers } from '../extension/index.js';
+import { type Call, digest, isSameCaller, McpServers, refuseNewerFormat } from '../extension/index.js';
 import { McpError } from '../index.js';
 import { TaskBackend } from './task.backend.js';
 import { TASKS } from './task.decorator.js';
@@ -39,6 +39,7 @@ export class TaskAccess {
 
   async get(call: Call, taskId: string): Promise<{ record: TaskRecord; state: TaskState }> {
     assertFollowsTasks(call);
+    refuseNewerFormat(taskId, 'The task id');
     const task = await this.find(call, taskId);
     if (!task) throw McpError.invalidParams('Task not found. It may have expired.');
     if (call.notes) call.notes.chainId = task.state.origin.chainId;

@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import {
   type AuditTrail,
   digest,
+  FORMAT_PREFIX,
   type McpServer,
+  refuseNewerFormat,
   type StoredTranscript,
   type Topics,
   Transcript,
@@ -27,16 +29,18 @@ const INPUT = 'input';
 const BOOKKEEPING = ['holder', 'leaseUntil', 'suspected', 'attempts', 'turn'];
 
 const DIGEST_LENGTH = 43;
+/** Left out of the key, so that a task is found whichever release made it. */
+const ID_VERSION = /^v\d+\./;
 
 /**
  * The first part comes from the chain alone and locates the record, so a repeated round cannot make a second task,
  * whichever secret its instance seals with. The rest makes the id unguessable.
  */
 export const newTaskId = (chainId: string): string =>
-  digest('task of', chainId) + randomBytes(16).toString('base64url');
+  FORMAT_PREFIX + digest('task of', chainId) + randomBytes(16).toString('base64url');
 
 export const taskKey = (server: McpServer, taskId: string): string =>
-  digest('task', server.config.info.name, taskId.slice(0, DIGEST_LENGTH));
+  digest('task', server.config.info.name, taskId.replace(ID_VERSION, '').slice(0, DIGEST_LENGTH));
 
 /** One task in the store: sealed fields, changed by compare-and-set. */
 export class TaskRecord {
@@ -152,7 +156,6 @@ export class TaskRecord {
     return withinDeadline(operation, this.server.config.limits.storeTimeoutMs);
   }
 
-  // The version of the record's format is part of what each field is sealed for.
   private context(field: string): string {
     return `task v1 ${this.key} ${field}`;
   }
@@ -167,7 +170,9 @@ export class TaskRecord {
   }
 
   private open<T>(field: string, fields: TaskFields): T {
-    const value = this.server.sealer.open<T>(fields[field] ?? '', this.context(field));
+    const text = fields[field] ?? '';
+    refuseNewerFormat(text, 'The record of this task');
+    const value = this.server.sealer.open<T>(text, this.context(field));
     if (value === undefined)
       throw new Error('A task\'s record is gone, or was sealed with a "secret" that this instance lacks.');
     return value;

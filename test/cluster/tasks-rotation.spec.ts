@@ -64,7 +64,7 @@ describeRedis('tasks while the secret rotates', () => {
     const client = new TaskClient(apps[0]);
     const { taskId } = (await client.wire.send('tools/call', await lastRound(client))).result;
     await client.ended(taskId);
-    const derived = taskId.slice(0, 43);
+    const derived = taskId.slice(0, 'v1.'.length + 43);
     for (const guess of [derived, derived.padEnd(taskId.length, 'A'), `${taskId}x`])
       expect((await client.get(guess)).error.message).toMatch(/^Task not found/);
   });

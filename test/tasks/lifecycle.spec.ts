@@ -43,7 +43,7 @@ onBothBackEnds('a task', (start) => {
       ttlMs: 60_000,
       pollIntervalMs: 250,
     });
-    expect(result.taskId).toMatch(/^[\w-]{22,}$/);
+    expect(result.taskId).toMatch(/^v1\.[\w-]{22,}$/);
     expect(new Date(result.createdAt).toISOString()).toBe(result.lastUpdatedAt);
     const { content, structuredContent } = (await app.wire.call('double', { n: 2 })).result;
     expect(structuredContent).toEqual({ n: 4 });

@@ -1,0 +1,19 @@
+import type { HostRequest } from '../config/mcp-options.interface.js';
+
+/** A key, or the name that a gateway passes on. `Mcp-Param-*` headers mirror arguments. */
+const CREDENTIAL_HEADER =
+  /^(?!mcp-|sec-|authorization$|x-api-key$)(.*-)?(authorization|api-?key|(auth|access|api|session)-?token|user-?(id|name|email)?|email)$/;
+/** Not the cookies of load balancers and of CSRF protection, which change from one request to the next. */
+const SESSION_COOKIE = /^(?![^=]*[cx]srf)[^=]*(token|sess|sid|auth|jwt)[^=]*=/i;
+
+/** What tells callers apart where no guard names them. */
+export function credentialsOf({ headers }: HostRequest): unknown[] {
+  const others = Object.entries(headers)
+    .filter(([name]) => CREDENTIAL_HEADER.test(name))
+    .map(([name, value]) => `${name}: ${String(value)}`);
+  const cookies = String(headers.cookie ?? '')
+    .split(';')
+    .map((cookie) => cookie.trim())
+    .filter((cookie) => SESSION_COOKIE.test(cookie));
+  return [headers.authorization, headers['x-api-key'], ...others.sort(), ...cookies.sort()];
+}
