@@ -58,16 +58,18 @@ export class TaskCreator implements OnModuleInit {
       snapshot: await takeSnapshot(call, context),
     };
 
-    if (!(await record.reserve(state, maxLiveTasks))) {
+    // A command that has timed out may still reach Redis, and would keep a place for a task that nobody knows of.
+    const giveUp = (error: unknown): never => {
+      void record.free(state);
+      throw error;
+    };
+    if (!(await record.reserve(state, maxLiveTasks).catch(giveUp))) {
       throw McpError.refusal(
         429,
         `You have ${maxLiveTasks} unfinished tasks, which is the limit. Wait for one, or cancel one.`,
       );
     }
-    const created = await record.create(state, input, chain.transcript.toJSON()).catch((error: unknown) => {
-      void record.free(state);
-      throw error;
-    });
+    const created = await record.create(state, input, chain.transcript.toJSON()).catch(giveUp);
     if (!created && call.notes) call.notes.replayed = true;
     const current = created ? state : ((await record.read()) ?? state);
     // A repeated round has just reserved a place, which a finished task would never give back.

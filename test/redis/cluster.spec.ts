@@ -1,7 +1,7 @@
 import { Cluster } from 'ioredis';
 import { describeRedis, freePort, startRedis, type TestRedis } from '../support/redis.js';
 import { until } from '../support/until.js';
-import { boot, type Booted, create, itKeepsTheContract } from './fixtures.js';
+import { boot, type Booted, bootTasks, create, itKeepsTheContract } from './fixtures.js';
 
 const SLOTS = [
   [0, 5460],
@@ -44,6 +44,28 @@ describeRedis('Redis Cluster', () => {
     );
     expect(counts).not.toContain(0);
     expect(counts.reduce((sum, count) => sum + count)).toBe(30);
+  });
+
+  it("runs tasks from every node on another instance, under the prefix of the app's client", async () => {
+    const client = new Cluster(addresses(), { keyPrefix: 'jobs:' });
+    const api = await bootTasks({ client }, { worker: false });
+    const worker = await bootTasks({ cluster: addresses(), keyPrefix: 'jobs:mcp:' });
+    try {
+      const ids = Array.from({ length: 30 }, (_, index) => `${index}`);
+      const tasks = await Promise.all(ids.map((id) => api.client.start('hold', { id })));
+      // Before any read, which could queue a task again.
+      for (let released = 0; released < ids.length; released++) {
+        const [id, release] = await until(() => [...worker.jobs.held][0]);
+        worker.jobs.held.delete(id);
+        release();
+      }
+      for (const [index, taskId] of tasks.entries())
+        expect((await api.client.ended(taskId)).result.content[0].text).toBe(ids[index]);
+      for (const node of nodes) expect(await node.client.keys('jobs:mcp:task:*')).not.toEqual([]);
+    } finally {
+      await Promise.all([api.close(), worker.close()]);
+      client.disconnect();
+    }
   });
 
   it('closes its connections while a node is paused', async () => {

@@ -1,0 +1,36 @@
+import { describeRedis, startRedis, type TestRedis } from '../support/redis.js';
+import { until } from '../support/until.js';
+import { bootTasks } from './fixtures.js';
+
+describeRedis('tasks on a Redis that misbehaves', () => {
+  let redis: TestRedis;
+  let app: Awaited<ReturnType<typeof bootTasks>>;
+  beforeEach(async () => void (redis = await startRedis()));
+  afterEach(async () => {
+    await app.close();
+    await redis.stop();
+  });
+
+  it('keep no place for a task whose start timed out and reached Redis later', async () => {
+    app = await bootTasks({ url: redis.url }, { maxLiveTasks: 1 }, { storeTimeoutMs: 1000 });
+    await app.client.resultOf('double', { n: 1 });
+    await until(async () => (await redis.client.keys('mcp:live:*')).length === 0);
+    redis.pause();
+    const refused = await app.client.wire.call('double', { n: 2 }).finally(redis.resume);
+    expect(refused.status).toBe(503);
+    expect(await app.client.resultOf('double', { n: 3 })).toMatchObject({ structuredContent: { n: 6 } });
+  });
+
+  it('go on after Redis has forgotten its scripts', async () => {
+    app = await bootTasks({ url: redis.url });
+    await app.client.resultOf('double', { n: 1 });
+    await redis.client.script('FLUSH');
+    expect(await app.client.resultOf('double', { n: 2 })).toMatchObject({ structuredContent: { n: 4 } });
+  });
+
+  it('log a command that Redis refuses to the worker', async () => {
+    await redis.client.call('ACL', 'SETUSER', 'default', '-bzpopmin');
+    app = await bootTasks({ url: redis.url });
+    expect(await until(() => app.logs.find((line) => line.includes('refused a worker')))).toMatch('NOPERM');
+  });
+});
