@@ -34,7 +34,9 @@ export async function startApp({
 
   const logs: string[] = [];
   const keep = (...parts: unknown[]) => void logs.push(parts.join(' '));
-  const http = adapter === 'express' ? new ExpressAdapter() : new FastifyAdapter();
+  // Nest 11 does not pass its own option on to Fastify.
+  const fastifyOptions = forceCloseConnections ? { forceCloseConnections } : undefined;
+  const http = adapter === 'express' ? new ExpressAdapter() : new FastifyAdapter(fastifyOptions);
   const app = await NestFactory.create(AppModule, http, {
     abortOnError: false,
     forceCloseConnections,
