@@ -29,6 +29,8 @@ export interface McpLimits {
   middlewareMs: number;
   /** Open subscription streams on one instance. */
   streams: number;
+  /** Memory for the messages of all open streams and waiting calls on one instance. */
+  heldBytes: number;
   /** Resources, or tasks, that one stream may watch. */
   subscriptions: number;
   /** How long an HTTP stream stays open before its client has to pass the guards again. */
@@ -59,7 +61,8 @@ export const DEFAULT_LIMITS: Readonly<McpLimits> = {
   leaseMs: 10_000,
   storeTimeoutMs: 3000,
   middlewareMs: 30_000,
-  streams: 20_000,
+  streams: 12_000,
+  heldBytes: 64 * MIB,
   subscriptions: 100,
   streamMs: 60 * MINUTE,
   waitingCalls: 2000,

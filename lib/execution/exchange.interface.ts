@@ -11,6 +11,8 @@ export interface Exchange {
   readonly response: unknown;
   /** False if the client takes nothing but the response. */
   readonly streams: boolean;
+  /** Roughly the memory that the request's message takes, where many clients compete for it. */
+  readonly messageBytes?: number;
   /** The transport's own check of a call against its entry. It runs after the app's guards. */
   readonly guard?: CanActivate;
   /** Sends a message ahead of the response. False if the client is gone or too far behind. */

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { CanActivate } from '@nestjs/common';
 import type { Exchange } from '../execution/exchange.interface.js';
+import { sizeOfJson } from '../protocol/json-size.js';
 import type { HttpDriver, HttpRequest } from './http-driver.interface.js';
 
 const SSE_HEADERS = {
@@ -11,6 +12,8 @@ const SSE_HEADERS = {
 };
 
 const STALLED_MS = 5000;
+/** What a parsed key or item may take, however short its text. */
+const BYTES_PER_KEY = 64;
 
 const toEvent = (message: string): string => `event: message\ndata: ${message}\n\n`;
 
@@ -32,6 +35,12 @@ export class HttpExchange implements Exchange {
 
   get streams(): boolean {
     return this.request.headers.accept?.includes('text/event-stream') ?? false;
+  }
+
+  /** The text is kept beside the parsed message. */
+  get messageBytes(): number {
+    const text = this.request.rawBody?.toString('latin1') ?? '';
+    return 2 * text.length + BYTES_PER_KEY * sizeOfJson(text).keys;
   }
 
   setHeader(name: string, value: string): void {
