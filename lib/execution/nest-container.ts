@@ -83,9 +83,10 @@ export class NestContainer {
     private readonly config: ApplicationConfig,
   ) {}
 
+  /** Not found by `this`: with Nest's `instrument` option, a module holds a proxy of each provider. */
   private get ownModule(): Module {
     return [...this.modules.values()].find(
-      (module) => module.providers.get(NestContainer)?.instance === this,
+      (module) => module.providers.get(ModuleRef)?.instance === this.moduleRef,
     ) as Module;
   }
 

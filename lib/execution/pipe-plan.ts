@@ -13,7 +13,10 @@ export interface PipePlan {
 
 function isStock({ sample }: Dependency<PipeTransform>): boolean {
   const stock = ValidationPipe.prototype as object;
-  const inherits = (key: string): boolean => Reflect.get(sample as object, key) === Reflect.get(stock, key);
+  // Read from the prototype, since an instrumented pipe is a proxy that wraps its methods.
+  const inherits = (key: string): boolean =>
+    !Object.hasOwn(sample as object, key) &&
+    Reflect.get(Object.getPrototypeOf(sample) as object, key) === Reflect.get(stock, key);
   return (
     sample instanceof ValidationPipe &&
     ['transform', 'validate'].every(inherits) &&
