@@ -58,6 +58,7 @@ export class AuthExtension implements McpExtensionHooks {
     const resource = this.resources.of(server);
     if (!resource) return void (await next());
     const grant = await this.grantOf(exchange, resource);
+    if (grant.claims) exchange.request.user = grant.claims;
     // A refused request goes on as far as `aroundRequest`, so that the audit sees what it asked for.
     const answered = await next();
     const lacksScope = answered !== 403 && !holds(grant, resource.requiredScopes);
@@ -79,10 +80,17 @@ export class AuthExtension implements McpExtensionHooks {
     if (!resource || call.exchange.transport === 'background') return next();
     const grant = await this.grantOf(call.exchange, resource);
     if (grant.refusal) throw grant.refusal;
+    const { request } = call;
+    const { user } = request;
+    // Later rounds of a 2025-era call, and the reads behind a subscription, reuse a request whose user a guard may have replaced.
+    if (grant.claims) request.user = { ...(call.claims = grant.claims) };
     if (call.exchange.transport === 'http' && !holds(grant, resource.requiredScopes))
       throw this.refuse(call, this.entryNamedBy(call));
+    // A route's middleware comes before `authorize`, and its answers would show what exists.
+    const tool = call.method === 'tools/call' ? this.entryNamedBy(call) : undefined;
+    if (tool?.entrance && !holds(grant, this.scopesOf(tool))) throw this.refuse(call, tool);
 
-    const result = await next();
+    const result = await (call.derived ? next().finally(() => (request.user = user)) : next());
     if (call.heldUntil && grant.expiresAt !== undefined) {
       const timer = setTimeout(() => call.release?.(), Math.min(grant.expiresAt - Date.now(), MAX_DELAY_MS));
       timer.unref();

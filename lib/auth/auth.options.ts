@@ -1,4 +1,5 @@
 import { ConfigurableModuleBuilder } from '@nestjs/common';
+import { closest } from 'fastest-levenshtein';
 import { scopeProblem } from './scopes.decorator.js';
 
 export interface McpAuthServerOptions {
@@ -25,6 +26,18 @@ export interface McpAuthOptions extends McpAuthServerOptions {
   servers?: Record<string, (Partial<McpAuthServerOptions> & { resource: string }) | false>;
 }
 
+const OPTIONS = Object.keys({
+  issuer: true,
+  resource: true,
+  audience: true,
+  jwksUri: true,
+  scopes: true,
+  requiredScopes: true,
+  impliedScopes: true,
+  hideByScope: true,
+  servers: true,
+} satisfies Record<keyof McpAuthOptions, true>);
+
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export function isSecureUrl(text: unknown): text is string {
@@ -45,6 +58,10 @@ export function* optionProblems(options: McpAuthServerOptions): Iterable<string>
     requiredScopes = [],
     impliedScopes = {},
   } = options;
+  // TypeScript lets a factory return extra keys, and a misspelt "requiredScopes" would admit any token.
+  for (const key of Object.keys(options)) {
+    if (!OPTIONS.includes(key)) yield `"${key}" is not an option. Did you mean "${closest(key, OPTIONS)}"?`;
+  }
   if (!isSecureUrl(issuer) || /[?#\s]/.test(issuer))
     yield '"issuer" is not valid. Give an https URL with no query or fragment; http is for loopback only.';
   if (!/^https?:\/\/[^?#\s]+$/i.test(resource) || !URL.canParse(resource))

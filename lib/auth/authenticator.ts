@@ -1,5 +1,5 @@
 import { Injectable, UnauthorizedException } from '@nestjs/common';
-import { conceal, type HostRequest, isRecord, unavailable } from '../extension/index.js';
+import { conceal, type HostRequest, isRecord, TEST_USER, unavailable } from '../extension/index.js';
 import { McpError } from '../index.js';
 import type { Challenge, ProtectedResource } from './protected-resource.js';
 import { type TokenClaims, TokenVerifier } from './token.verifier.js';
@@ -7,6 +7,7 @@ import { type TokenClaims, TokenVerifier } from './token.verifier.js';
 /** What came of one request's token. */
 export interface Grant {
   readonly scopes: ReadonlySet<string>;
+  readonly claims?: TokenClaims;
   readonly expiresAt?: number;
   readonly refusal?: McpError;
   /** What to tell the client, if the request ends in a refusal. */
@@ -30,9 +31,14 @@ const invalid = (problem: string): Grant =>
 export class Authenticator {
   constructor(private readonly verifier: TokenVerifier) {}
 
-  /** Sets `request.user`. It never rejects. */
-  async authenticate(request: HostRequest & { url?: string }, resource: ProtectedResource): Promise<Grant> {
+  /** It never rejects. */
+  async authenticate(
+    request: HostRequest & { url?: string; raw?: object },
+    resource: ProtectedResource,
+  ): Promise<Grant> {
     const token = BEARER.exec(String(request.headers.authorization))?.[1];
+    const testUser: unknown = Reflect.get(request.raw ?? request, TEST_USER);
+    if (!token && isRecord(testUser)) return { scopes: resource.scopesOf(testUser), claims: testUser };
     if (!token)
       return refused(McpError.refusal(401, 'Send an access token as "Authorization: Bearer <token>".'), {});
     if (TOKEN_IN_QUERY.test(request.url ?? ''))
@@ -55,8 +61,7 @@ export class Authenticator {
     if (!resource.isAudience(claims.aud)) return invalid('was not issued for this server');
     // Callers with no name would count as one, and could continue each other's calls and read each other's tasks.
     if (!claims.sub) return invalid('names no subject');
-    request.user = claims;
-    return { scopes: resource.scopesOf(claims), expiresAt };
+    return { scopes: resource.scopesOf(claims), claims, expiresAt };
   }
 }
 

@@ -3,6 +3,7 @@ import { replaceable } from '../extension/index.js';
 import { AuthExtension } from './auth.extension.js';
 import { ConfigurableModuleClass } from './auth.options.js';
 import { Authenticator } from './authenticator.js';
+import { ChallengeMiddleware } from './challenge.middleware.js';
 import { JwtVerifier } from './jwt.verifier.js';
 import { MetadataEndpoint } from './metadata.endpoint.js';
 import { ProtectedResources } from './protected-resources.js';
@@ -17,6 +18,7 @@ import { TokenVerifier } from './token.verifier.js';
     Authenticator,
     AuthExtension,
     MetadataEndpoint,
+    ChallengeMiddleware,
   ],
   exports: [TokenVerifier],
 })

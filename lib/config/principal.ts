@@ -1,6 +1,9 @@
 import { isRecord } from '../protocol/json.js';
 import type { HostRequest } from './mcp-options.interface.js';
 
+/** Where the test client puts its `user` on Node's request. Nothing that is sent over the wire can set a symbol. */
+export const TEST_USER = Symbol.for('nest-mcp-kit:test-user');
+
 const ID_KEYS = ['sub', 'id', 'userId', 'user_id', 'uid', '_id', 'uuid', 'username', 'email'];
 
 /** Reads a number, a string, bytes or an id object such as MongoDB's. */

@@ -23,6 +23,10 @@ export class Call {
   gatherArgs?: () => JsonObject;
   /** @internal The route's middleware has said who the caller is, which it will not do for a poll or an answer. */
   namedByRoute?: boolean;
+  /** What the request's access token says, whatever guards and middleware have made of `request.user` since. */
+  claims?: JsonObject;
+  /** The result has to pass the route's middleware, so it cannot be left to a task. */
+  inline?: boolean;
   /** The tool, resource or prompt that the request names. */
   entry?: Entry;
   /** The entry's arguments as they were sent, after repairs. */

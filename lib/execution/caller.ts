@@ -1,6 +1,7 @@
 import type { HostRequest } from '../config/mcp-options.interface.js';
+import { credentialsOf } from '../sealing/credentials.js';
 import { digest } from '../sealing/digest.js';
-import { personOf } from '../sealing/owner.js';
+import { identityOf, personOf } from '../sealing/owner.js';
 import { claimedTenant, resolvedTenant } from '../sealing/tenant.js';
 import type { Call } from './call.js';
 import type { Handler } from './handler.js';
@@ -13,6 +14,8 @@ export interface Caller {
   /** Whether a guard or middleware had named them. */
   named: boolean;
   credential: string;
+  /** Whom the access token names. The app may know them by another id. */
+  subject?: string;
   claimedTenant: string;
   resolvedTenant?: string;
   /** Stands in for middleware that is bound to a route, and so names nobody on other requests. */
@@ -22,15 +25,20 @@ export interface Caller {
 const IDENTIFYING_HEADER =
   /^(?!mcp-|user-agent$).*(auth|token|key|secret|cookie|session|jwt|cert|user|email|identity|principal)/;
 
-/** The headers by which middleware could have known a caller. */
-function evidenceOf({ headers }: HostRequest): string | undefined {
+const subjectOf = ({ claims }: Call): string | undefined =>
+  claims && digest('subject', identityOf({ headers: {}, user: claims }));
+
+/** The headers by which middleware could have known a caller. A verified token counts by its subject, so it may be refreshed. */
+function evidenceOf(call: Call): string | undefined {
+  const subject = subjectOf(call);
+  const { headers: sent } = call.exchange.request;
+  const headers: HostRequest['headers'] = subject ? { ...sent, authorization: subject } : sent;
   const shown = Object.entries(headers).filter(([name]) => IDENTIFYING_HEADER.test(name));
   if (shown.length === 0) return undefined;
   return digest('evidence', Object.fromEntries(shown), headers.host, claimedTenant({ headers }));
 }
 
-export const credentialOf = ({ headers }: HostRequest): string =>
-  digest('credential', headers.authorization, headers['x-api-key']);
+export const credentialOf = (request: HostRequest): string => digest('credential', ...credentialsOf(request));
 
 export const isAnonymous = ({ named, credential }: Caller): boolean =>
   !named && credential === credentialOf({ headers: {} });
@@ -44,11 +52,15 @@ export function callerOf(call: Call): Caller {
     person,
     named: Boolean(request.user ?? call.principal),
     credential: credentialOf(request),
+    subject: subjectOf(call),
     claimedTenant: digest('tenant', claimedTenant(request)),
     resolvedTenant: tenant && digest('tenant', tenant),
-    evidence: call.namedByRoute ? evidenceOf(call.exchange.request) : undefined,
+    evidence: call.namedByRoute ? evidenceOf(call) : undefined,
   };
 }
+
+export const hasSameSubject = (known: Caller, current: Caller): boolean =>
+  known.subject !== undefined && known.subject === current.subject;
 
 function matches(known: Caller, current: Caller): boolean {
   return (
@@ -63,11 +75,13 @@ function matches(known: Caller, current: Caller): boolean {
 export async function isSameCaller(known: Caller, call: Call, handler?: Handler): Promise<boolean> {
   const current = callerOf(call);
   if (matches(known, current)) return true;
-  const isOther = current.named && current.person !== known.person;
-  if (known.evidence && !isOther && known.evidence === evidenceOf(call.exchange.request)) return true;
+  const isOther = current.named && current.person !== known.person && !hasSameSubject(known, current);
+  if (known.evidence && !isOther && known.evidence === evidenceOf(call)) return true;
   if (!handler) return false;
   const { request } = call;
   const before = ['user', 'tenant', 'tenantId'].map((key) => [key, Reflect.get(request, key) as unknown]);
+  // The global guards have run, and may have replaced the claims that they expect.
+  if (call.claims) request.user = { ...call.claims };
   try {
     // One at a time: a later guard may judge arguments, which this request lacks.
     for (const guard of handler.pipeline.guards) {

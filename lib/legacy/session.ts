@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Call } from '../execution/call.js';
-import { type Caller, callerOf, isAnonymous, isSameCaller } from '../execution/caller.js';
+import { type Caller, callerOf, hasSameSubject, isAnonymous, isSameCaller } from '../execution/caller.js';
 import type { Exchange } from '../execution/exchange.interface.js';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
@@ -73,7 +73,13 @@ export async function ownSession(session: Session | undefined, call: Call): Prom
  */
 export async function usableSession(session: Session | undefined, call: Call): Promise<Session> {
   if (!session) throw noSession(call);
-  return session.caller.named && callerOf(call).named ? ownSession(session, call) : session;
+  const [known, current] = [session.caller, callerOf(call)];
+  // The call's own guards or middleware may have given the session's owner another id.
+  const isOwner =
+    known.claimedTenant === current.claimedTenant &&
+    (hasSameSubject(known, current) ||
+      (known.credential === current.credential && !isAnonymous({ ...current, named: false })));
+  return known.named && current.named && !isOwner ? ownSession(session, call) : session;
 }
 
 @Injectable()

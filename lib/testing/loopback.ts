@@ -3,6 +3,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { TEST_USER } from '../config/principal.js';
 
 export interface Post {
   path: string;
@@ -30,7 +31,7 @@ export async function postOverLoopback<T>(
   const door = createServer((incoming, response) => {
     if (incoming.headers[PASS_HEADER] !== pass) return void response.writeHead(403).end();
     delete incoming.headers[PASS_HEADER];
-    if (user !== undefined) admitted = Object.assign(incoming, { user });
+    if (user !== undefined) admitted = Object.assign(incoming, { user, [TEST_USER]: user });
     app.emit('request', incoming, response);
   });
   const nameFastifyUser = (event: unknown): void => {
@@ -43,7 +44,8 @@ export async function postOverLoopback<T>(
     const { port } = door.address() as AddressInfo;
     const target = { host: HOST, port, path, method: 'POST', agent: false };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request({ ...target, headers: { ...headers, [PASS_HEADER]: pass } }, resolve)
+      // The port changes with each request, and a caller's host must not.
+      request({ ...target, headers: { host: HOST, ...headers, [PASS_HEADER]: pass } }, resolve)
         .on('error', reject)
         .end(body);
     });

@@ -31,7 +31,7 @@ export interface McpTestClientOptions extends McpTestCallOptions {
   /** The server's name, where the app has several. */
   server?: string;
   headers?: Record<string, string>;
-  /** Becomes `request.user`, for a test that overrides its authentication guard. Guards still run. */
+  /** Becomes `request.user`, and stands in for an access token's claims. Guards still run. */
   user?: unknown;
   protocolVersion?: '2026-07-28' | '2025-11-25' | '2025-06-18' | '2025-03-26';
   /** Default: forms, pages, sampling, roots and tasks. */
