@@ -1,6 +1,31 @@
+import { closest } from 'fastest-levenshtein';
 import type { CacheHints } from '../protocol/protocol.types.js';
 import { DEFAULT_LIMITS } from './limits.js';
 import type { McpModuleOptions } from './mcp-options.interface.js';
+
+const OPTIONS = Object.keys({
+  name: true,
+  version: true,
+  title: true,
+  description: true,
+  websiteUrl: true,
+  icons: true,
+  instructions: true,
+  path: true,
+  guards: true,
+  listGuards: true,
+  include: true,
+  skipInterceptors: true,
+  allowedOrigins: true,
+  allowedHosts: true,
+  cache: true,
+  pageSize: true,
+  validation: true,
+  limits: true,
+  legacy: true,
+  secret: true,
+  principal: true,
+} satisfies Record<keyof McpModuleOptions, true>);
 
 const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) > 0;
 
@@ -14,6 +39,10 @@ export function* cacheProblems({
 }
 
 export function* optionProblems(options: McpModuleOptions): Iterable<string> {
+  // TypeScript lets a factory return extra keys, and a misspelt "guards" would leave the server open.
+  for (const key of Object.keys(options)) {
+    if (!OPTIONS.includes(key)) yield `"${key}" is not an option. Did you mean "${closest(key, OPTIONS)}"?`;
+  }
   for (const key of ['name', 'version'] as const) {
     if (typeof options[key] !== 'string' || !options[key]) yield `"${key}" is missing. Give it as a string.`;
   }
