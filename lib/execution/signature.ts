@@ -83,9 +83,10 @@ export function readSignature(
       return routed;
     }
     if (arg) return { from: 'arg', arg: { ...arg, reflectedType: metatype }, pipes: arg.pipes, metatype };
-    if (routeArg) return fromRequest(...routeArg, metatype);
+    // Ahead of decorators, since Nest stores the @Ctx() of its microservices as it does @Headers().
     if (isContextType(metatype))
       return { from: 'request', piped: false, pipes: [], read: ({ call }) => new metatype(call) };
+    if (routeArg) return fromRequest(...routeArg, metatype);
     if (!described && (input ?? scalar)) {
       described = true;
       if (input) return { from: 'source', source: input, pipes: [], metatype };
