@@ -31,8 +31,11 @@ export interface ProbeTarget {
   body?: JsonObject;
 }
 
+/** Sends a value as the controller would. It is given only where middleware or a hook waits to see that value. */
+export type Reply = (value: unknown) => void;
+
 export type ProbeOutcome =
-  | { kind: 'arrived'; request: HostRequest; resume<T>(work: () => T): T }
+  | { kind: 'arrived'; request: HostRequest; resume<T>(work: () => T): T; reply?: Reply }
   /** By middleware. */
   | { kind: 'answered'; text: string }
   /** The router chose another route. */
@@ -65,6 +68,7 @@ export class Probe {
   readonly outcome: Promise<ProbeOutcome>;
   settle!: (outcome: ProbeOutcome) => void;
   private readonly socket: Socket;
+  private room = MAX_ANSWER_BYTES;
 
   constructor(
     readonly target: ProbeTarget,
@@ -73,7 +77,7 @@ export class Probe {
     this.outcome = new Promise((resolve) => (this.settle = resolve));
     let sent = Buffer.alloc(0);
     this.socket = socketLike(caller.socket, (chunk) => {
-      if (sent.length < MAX_ANSWER_BYTES) sent = Buffer.concat([sent, chunk]);
+      if (sent.length < this.room) sent = Buffer.concat([sent, chunk]);
     }).once('close', () => {
       this.settle({ kind: 'dropped' });
       this.request.resume();
@@ -93,6 +97,15 @@ export class Probe {
 
   static of(request: object): Probe | undefined {
     return Reflect.get(request, PROBE) as Probe | undefined;
+  }
+
+  /** What comes out at the far end of the middleware, after the probe has arrived. */
+  pass(value: unknown, reply: Reply): Promise<ProbeOutcome> {
+    this.room = Infinity;
+    return new Promise((resolve) => {
+      this.settle = resolve;
+      reply(value);
+    });
   }
 
   /** For middleware that waits for the end of a request, to log it, or to commit or release something. */

@@ -8,6 +8,7 @@ import { McpError } from '../protocol/mcp.error.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { invalidArguments } from './path-template.js';
 import { CALLER_FACTS, Probe, type ProbeOutcome, type ProbeTarget } from './probe.js';
+import { throughMiddleware } from './result-middleware.js';
 import type { Places, RouteArguments } from './route-arguments.js';
 import type { RouteGate } from './route.gate.js';
 
@@ -55,13 +56,16 @@ export class RouteEntrance implements Entrance {
     }
     let status = 500;
     try {
+      call.inline = outcome.kind === 'arrived' && outcome.reply !== undefined;
       const result =
         outcome.kind === 'astray'
           ? await this.refuseArguments(invalidArguments('they would lead to another route'), call)
           : // Middleware that calls back from a shared connection may have lost the call's scope, or be in another's.
             await outcome.resume(() => this.scope.run(this.adopt(outcome.request, target, call), proceed));
       status = statusOf(result);
-      return result;
+      if (status !== 200 || outcome.kind !== 'arrived') return result;
+      const { reply } = outcome;
+      return reply ? await outcome.resume(() => throughMiddleware(result, probe, reply, call)) : result;
     } catch (error) {
       if (error instanceof McpError) status = Math.max(error.status, 400);
       throw error;
@@ -115,7 +119,10 @@ export class RouteEntrance implements Entrance {
     return presentFailure(error, call);
   }
 
-  private answered({ response }: Probe, text: string, call: Call): Result {
+  private answered({ request, response }: Probe, text: string, call: Call): Result {
+    // The audit should say whom the middleware refused.
+    for (const fact of CALLER_FACTS)
+      if (fact in request) Reflect.set(call.request, fact, Reflect.get(request, fact));
     const status = response.statusCode;
     for (const name of PASSED_HEADERS) {
       const value = response.getHeader(name);

@@ -6,7 +6,8 @@ import { HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import { isDecorated } from '../discovery/mcp.explorer.js';
 import { isChosenByArgument } from './path-template.js';
-import { CALLER_FACTS, Probe } from './probe.js';
+import { CALLER_FACTS, Probe, type Reply } from './probe.js';
+import { expressReply, fastifyReply } from './result-middleware.js';
 import type { RouteAddress } from './route-address.js';
 
 type ExpressHandler = (
@@ -37,14 +38,14 @@ interface FastifyRouting {
   addHook(name: 'onRoute', hook: (route: FastifyRoute) => void): void;
 }
 
-function arrive(probe: Probe, request: HostRequest, path: unknown): void {
+function arrive(probe: Probe, request: HostRequest, path: unknown, reply?: Reply): void {
   // Middleware that has refused, and then passed the request on all the same.
   if (probe.response.headersSent) return;
   if (path !== probe.target.path || request.method !== probe.target.verb)
     return probe.settle({ kind: 'astray' });
   // Middleware may have entered an async-local store for the handler.
   const scope = new AsyncResource('McpRoute');
-  probe.settle({ kind: 'arrived', request, resume: (work) => scope.runInAsyncScope(work) });
+  probe.settle({ kind: 'arrived', request, reply, resume: (work) => scope.runInAsyncScope(work) });
 }
 
 /** Sends probes into the app's HTTP stack, and catches them before any controller. Apps with no such tools get no gate. */
@@ -112,7 +113,7 @@ export class RouteGate implements OnApplicationBootstrap {
     if (isController) this.gatedRoutes.add(`${layer.method?.toUpperCase()} ${String(path)}`);
     const gated: ExpressHandler = (request, response, next) => {
       const probe = Probe.of(request);
-      if (probe && isController) return arrive(probe, request, path);
+      if (probe && isController) return arrive(probe, request, path, expressReply(probe.response));
       // A route that was added by hand looks like middleware, but a sibling of ours can be told by its path.
       if (
         probe &&
@@ -140,7 +141,7 @@ export class RouteGate implements OnApplicationBootstrap {
           const value: unknown = Reflect.get(request, fact) ?? Reflect.get(request.raw, fact);
           if (value !== undefined) Reflect.set(request, fact, value);
         }
-        return arrive(probe, request, url);
+        return arrive(probe, request, url, fastifyReply(request, reply));
       };
     });
   }
