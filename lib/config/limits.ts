@@ -49,7 +49,7 @@ const MINUTE = 60_000;
 export const DEFAULT_LIMITS: Readonly<McpLimits> = {
   bodyBytes: 4 * MIB,
   depth: 64,
-  keys: 200_000,
+  keys: 100_000,
   errors: 20,
   resultBytes: 4 * MIB,
   streamBufferBytes: MIB,

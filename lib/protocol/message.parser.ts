@@ -81,7 +81,7 @@ function tooManyKeys(id: RequestId | undefined, { keys }: ShapeLimits): Malforme
 
 /** Such a message is not worth parsing for its id. A key or an item takes at least two characters. */
 function isFarPastLimit(source: string, { keys }: ShapeLimits): boolean {
-  const most = Math.max(keys * 1.25, 100_000);
+  const most = keys + 50_000;
   return source.length > 2 * most && sizeOfJson(source).keys > most;
 }
 

@@ -45,16 +45,16 @@ describe('one message', () => {
 
   it('keys', async () => {
     const send = (count: number) => server.wire.call('dto', { even: Array(count).fill(0) });
-    expect((await send(199_900)).text).toBe('taken');
-    for (const count of [200_000, 2_000_000])
-      expect(await send(count)).toMatchObject({ status: 400, error: { message: saying('200000 keys') } });
+    expect((await send(99_900)).text).toBe('taken');
+    for (const count of [100_000, 2_000_000])
+      expect(await send(count)).toMatchObject({ status: 400, error: { message: saying('100000 keys') } });
   });
 
   describe.each(['dto', 'zod', 'raw'])('for a %s tool', (tool) => {
     it('keys, in JSON text', async () => {
-      const child = JSON.stringify({ children: Array(100_000).fill({}) });
+      const child = JSON.stringify({ children: Array(90_000).fill({}) });
       const { error } = await server.wire.call(tool, { tree: { children: Array(13).fill(child) } });
-      expect(error).toMatchObject({ code: -32602, message: saying('200000 keys') });
+      expect(error).toMatchObject({ code: -32602, message: saying('100000 keys') });
     });
 
     it('errors', async () => {
@@ -62,8 +62,8 @@ describe('one message', () => {
       expect(text!.split('\n').slice(1)).toHaveLength(20);
     });
 
-    it('errors, of more than a million', async () => {
-      const { text } = await server.wire.call(tool, { rows: Array(199_000).fill({}) });
+    it('errors, of nearly 800,000', async () => {
+      const { text } = await server.wire.call(tool, { rows: Array(99_000).fill({}) });
       expect(text).toContain('rows[0].name: is required');
     });
   });
@@ -101,7 +101,7 @@ describe('one instance', () => {
 
   it.each([
     ['long text', 'x'.repeat(4_000_000), 8],
-    ['many objects', Array(199_000).fill({}), 4],
+    ['many objects', Array(99_000).fill({}), 9],
   ])('heldBytes, with %s', async (_, padding, fitting) => {
     const streams: Response[] = [];
     // The streams of an earlier test may still be closing.

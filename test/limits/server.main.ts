@@ -62,7 +62,11 @@ class StallController {
 
 void startApp({
   mcp: { limits: JSON.parse(process.env.LIMITS ?? '{}') },
-  configure: (app) => app.useLogger(console),
+  configure(app) {
+    app.useLogger(console);
+    // A busy client would reuse a connection just as it is closed.
+    app.getHttpServer().keepAliveTimeout = 0;
+  },
   imports: [McpTasksModule.forRoot({})],
   controllers: [StallController],
   providers: [Imports, Hungry],

@@ -1,9 +1,10 @@
 // Prints how long the costliest requests hold the event loop. Arguments: words that select cases.
 import { setTimeout } from 'node:timers/promises';
+import { DEFAULT_LIMITS } from '../../lib/config/limits.js';
 import { startInstance } from '../support/instance.js';
 
-const N = 199_900;
-const BYTES = 4 * 1024 * 1024 - 2000;
+const N = DEFAULT_LIMITS.keys - 100;
+const BYTES = DEFAULT_LIMITS.bodyBytes - 2000;
 const list = (length: number, item: (n: number) => unknown) => Array.from({ length }, (_, n) => item(n));
 const keyed = (length: number, key: (n: number) => string, value: unknown = 0) =>
   Object.fromEntries(list(length, (n) => [key(n), value]) as [string, unknown][]);
@@ -50,7 +51,7 @@ const CASES: Record<string, () => object> = {
   'text: in text': () => ({
     tree: nest(14, (tree) => JSON.stringify({ children: [tree] }), { ids: list(N - 200, (n) => n) }),
   }),
-  'past the limit of keys': () => ({ free: keyed(380_000, (n) => `k${n.toString(36)}`) }),
+  'past the limit of keys': () => ({ free: keyed(N + 49_000, (n) => `k${n.toString(36)}`) }),
   'past the limit of items': () => ({ rows: list(BYTES / 3, () => ({})) }),
 };
 
@@ -65,9 +66,12 @@ async function main(words: string[]) {
   const measure = async (method: string, params: object, headers = {}) => {
     try {
       await stall();
-      const { status, result, text } = await server.wire.send(method, params, { capabilities, headers });
+      const { status, result, error, text } = await server.wire.send(method, params, {
+        capabilities,
+        headers,
+      });
       await setTimeout(20);
-      return `${await stall()} ms ${text?.includes('Internal') ? 'FAILED' : result?.isError ? 'invalid' : status}`;
+      return `${await stall()} ms ${text?.includes('Internal') ? 'FAILED' : result?.isError ? 'invalid' : (error?.code ?? status)}`;
     } catch {
       await server.kill();
       server = await start();

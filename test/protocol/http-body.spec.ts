@@ -43,7 +43,7 @@ describe.each(adapters)('bodies on %s, under a catch-all filter', (adapter) => {
     ['a numeric method', message({ method: 5 }), -32600, '"method"'],
     ['positional params', message({ params: [] }), -32600, '"params"'],
     ['deep nesting', `{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}`, -32600, 'deeper than 64'],
-    ['too many items', echoBody(Array(200_001).fill(0)), -32600, 'more than 200000'],
+    ['too many items', echoBody(Array(100_001).fill(0)), -32600, 'more than 100000'],
   ])('refuses %s', async (_, body, code, cause) => {
     expect(await post(t.url, body)).toMatchObject({
       status: 400,
