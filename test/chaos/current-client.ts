@@ -54,10 +54,10 @@ export async function playCurrent(chain: Chain, network: Network, url: string): 
   // No tool without a key has an effect before its first question, so every first round may be repeated.
   const begin = () => request('tools/call', chain.call, { owned: false });
   let reply = await begin();
-  for (;;) {
+  for (let restarts = 0; ;) {
     if (reply.result?.resultType === 'task') return follow(reply.result.taskId);
     // A late duplicate of the first round has taken the call over.
-    if (plan.keyed && /is out of date/.test(textOf(reply))) reply = await begin();
+    if (plan.keyed && /is out of date/.test(textOf(reply)) && restarts++ < 3) reply = await begin();
     else if (reply.result?.resultType !== 'input_required') return reply;
     else {
       const { requestState } = reply.result;

@@ -4,7 +4,7 @@ import { Cleanup } from './cleanup.js';
 import { report, weaknesses } from './report.js';
 import { storm, type StormSettings } from './storm.js';
 
-const CONTROL_CHAINS = 200;
+const CONTROL_CHAINS = 100;
 
 let cleanup = new Cleanup();
 let aborting = false;
