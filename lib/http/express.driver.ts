@@ -61,7 +61,7 @@ export class ExpressDriver implements HttpDriver {
     response.setHeader(name, value);
   }
 
-  reply(response: ServerResponse, status: number, body?: string): void {
+  reply(response: ServerResponse, status: number, body?: string | Buffer): void {
     response.statusCode = status;
     if (body !== undefined) response.setHeader('Content-Type', JSON_TYPE);
     response.end(body);

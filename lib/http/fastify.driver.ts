@@ -9,7 +9,7 @@ interface Reply {
   code(status: number): Reply;
   header(name: string, value: string): Reply;
   getHeaders(): Record<string, number | string | string[] | undefined>;
-  send(body?: string): void;
+  send(body?: string | Buffer): void;
   hijack(): void;
 }
 
@@ -58,7 +58,7 @@ export class FastifyDriver implements HttpDriver {
     reply.header(name, value);
   }
 
-  reply(reply: Reply, status: number, body?: string): void {
+  reply(reply: Reply, status: number, body?: string | Buffer): void {
     if (body !== undefined) reply.header('content-type', JSON_TYPE);
     reply.code(status).send(body);
   }

@@ -16,7 +16,7 @@ export interface HttpDriver {
   mount(path: string): void;
   setHeader(response: unknown, name: string, value: string): void;
   /** Ends the response, with JSON if there is a body. */
-  reply(response: unknown, status: number, body?: string): void;
+  reply(response: unknown, status: number, body?: string | Buffer): void;
   raw(response: unknown): ServerResponse;
   /** Takes the response from the framework, with the headers set so far. */
   takeOver(response: unknown): ServerResponse;

@@ -12,6 +12,8 @@ const SSE_HEADERS = {
 };
 
 const STALLED_MS = 5000;
+/** Node measures a text, copies it behind the headers and measures it again. Past this length, bytes are cheaper. */
+const LONG_TEXT = 65_536;
 /** What a parsed key or item may take, however short its text. */
 const BYTES_PER_KEY = 64;
 
@@ -84,6 +86,7 @@ export class HttpExchange implements Exchange {
       if (!stream.writableFinished) stream.setTimeout(STALLED_MS, () => stream.destroy());
     }
     // A guard may have sent its own response.
-    else if (!this.driver.raw(this.response).headersSent) this.driver.reply(this.response, status, body);
+    else if (!this.driver.raw(this.response).headersSent)
+      this.driver.reply(this.response, status, body && body.length > LONG_TEXT ? Buffer.from(body) : body);
   }
 }

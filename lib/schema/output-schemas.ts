@@ -6,7 +6,8 @@ import { type Shape, shapeOf } from './json-schema/shape.js';
 import { isSureToCompile } from './json-schema/sure-to-compile.js';
 import type { Checked, Issue, JsonSchema, OutputSchema } from './schema.types.js';
 import { DtoAdopter } from './serialization/dto-adopter.js';
-import { stringify, toPlain } from './serialize.js';
+import { PlainWriter } from './serialization/plain-writer.js';
+import { stringify } from './serialize.js';
 import { type Standard, standardJsonSchema, standardPath } from './standard-schema.js';
 import { lazy, then } from './values.js';
 
@@ -66,12 +67,15 @@ function declaredPart(
   validator: JsonValidator,
   maxIssues: number,
 ): Checked<unknown> {
+  const writer = new PlainWriter();
+  const plain = writer.write(value, '', shape) ?? null;
+  if (!writer.needsPruning) return { value: plain };
   const issues: Issue[] = [];
   const pruned = new Pruner(validator, {
     unmatched(path) {
       if (issues.length < maxIssues)
         issues.push({ path: formatPath(path), message: 'matches no variant of the union' });
     },
-  }).prune(toPlain(value, shape) ?? null, shape);
+  }).prune(plain, shape);
   return issues.length ? { issues } : { value: pruned };
 }

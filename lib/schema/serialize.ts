@@ -1,9 +1,8 @@
-import type { Shape } from './json-schema/shape.js';
 import { PlainWriter } from './serialization/plain-writer.js';
 
 /** JSON data for whatever a handler returns, honouring class-transformer's decorators at any depth. */
-export function toPlain(value: unknown, shape?: Shape): unknown {
-  return new PlainWriter().write(value, '', shape);
+export function toPlain(value: unknown): unknown {
+  return new PlainWriter().write(value, '');
 }
 
 /** Undefined where the value has no JSON form. Throws if it is circular. */

@@ -18,6 +18,8 @@ import {
  * leaves out are never read, so an entity's undeclared relations may be cyclic.
  */
 export class PlainWriter {
+  /** Whether it met what a shape alone does not decide: a union, or a null that may have to go. */
+  needsPruning = false;
   /** Three entries for each ancestor: the object, how it is viewed, and its key. */
   private readonly trail: unknown[] = [];
 
@@ -32,6 +34,7 @@ export class PlainWriter {
     if (typeof value !== 'object') return typeof value === 'bigint' ? value.toString() : undefined;
 
     if (shape === shape?.shapes.anything) shape = undefined;
+    if (shape && (shape.objects.length > 1 || shape.arrays.length > 1)) this.needsPruning = true;
     const { trail } = this;
     const view = shape ?? declared?.type;
     for (let index = 0; index < trail.length; index += 3) {
@@ -54,6 +57,9 @@ export class PlainWriter {
   ): unknown {
     if (ArrayBuffer.isView(value)) return writeBinary(value);
     const { toJSON } = value as Fields;
+    // The same text as `toJSON` gives, at half the cost.
+    if (toJSON === Date.prototype.toJSON && types.isDate(value))
+      return Number.isNaN(value.getTime()) ? null : value.toISOString();
     if (typeof toJSON === 'function') {
       const json: unknown = toJSON.call(value, String(key));
       if (json !== value) return this.write(json, UNNAMED, shape, declared, value);
@@ -76,6 +82,7 @@ export class PlainWriter {
     let result = items;
     for (let index = 0; index < items.length; index++) {
       const item = items[index];
+      if (typeof item === 'string' && !declared) continue;
       const written =
         this.write(item, index, shape?.item(index), declared, originOf(origins?.[index], origin)) ?? null;
       if (written === item) continue;
@@ -120,9 +127,11 @@ export class PlainWriter {
         // toJSON() has converted this field, or made it under an exposed name.
         const type = field.type && declaredBy(field.type, source, key);
         if (plan.writes(key)) this.put(result, key, fields[key], shape, type, originOf(source[key], origin));
-      } else if (!field.hidden && (!shape || shape.member(field.name))) {
+      } else if (!field.hidden) {
+        const member = shape?.member(field.name);
+        if (shape && !member) continue;
         const type = field.type && declaredBy(field.type, fields, key);
-        this.put(result, field.name, readField(fields, key, field), shape, type);
+        this.putMember(result, field.name, readField(fields, key, field), member, type);
       }
     }
     if (subtype) this.put(result, declared.discriminator!.property, subtype.name, shape);
@@ -138,8 +147,19 @@ export class PlainWriter {
     origin?: object,
   ): void {
     const member = shape?.member(key);
-    if (shape && !member) return;
+    if (!shape || member) this.putMember(result, key, value, member, declared, origin);
+  }
+
+  private putMember(
+    result: Fields,
+    key: string,
+    value: unknown,
+    member?: Shape,
+    declared?: Declared,
+    origin?: object,
+  ): void {
     const written = this.write(value, key, member, declared, origin);
+    if (written === null && member?.nullable === false) this.needsPruning = true;
     if (written !== undefined) setField(result, key, written);
   }
 
