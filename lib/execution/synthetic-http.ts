@@ -1,45 +1,47 @@
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { Exchange } from './exchange.interface.js';
 
-const RESPONSE_METHODS =
-  'header headers setHeader set append removeHeader cookie setCookie clearCookie type status code json send sendStatus redirect end on once'.split(
-    ' ',
-  );
+const CHAINED_METHODS =
+  'header headers setHeader set append removeHeader cookie setCookie clearCookie type status code json send sendStatus redirect end on once';
+const LOOPBACK = '127.0.0.1';
 
-/** Stands in for an HTTP request and response where there are none, with what guards and providers commonly use. */
+/** A response that leads nowhere, with what guards and providers commonly use. */
+export class SyntheticResponse {
+  statusCode = 200;
+  headersSent = false;
+  locals = {};
+
+  static {
+    function chain(this: unknown): unknown {
+      return this;
+    }
+    for (const method of CHAINED_METHODS.split(' ')) Reflect.set(this.prototype, method, chain);
+  }
+
+  getHeader(): undefined {}
+}
+
+/** Stands in for an HTTP request and response where there are none. */
 export function syntheticHttp(properties: Partial<HostRequest>): Pick<Exchange, 'request' | 'response'> {
-  const headers = Object.fromEntries(
-    Object.entries(properties.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
-  );
+  const headers: HostRequest['headers'] = {};
+  for (const name in properties.headers) headers[name.toLowerCase()] = properties.headers[name];
   const header = (name: string): unknown => headers[name.toLowerCase()];
-  const ip = '127.0.0.1';
-  const place = {
+  const request = {
     method: 'POST',
     url: '/',
     originalUrl: '/',
     path: '/',
     hostname: 'localhost',
-    ip,
+    ip: LOOPBACK,
     ips: [],
-    socket: { remoteAddress: ip },
-  };
-  const request = {
-    ...place,
+    socket: { remoteAddress: LOOPBACK },
     params: {},
     query: {},
     cookies: {},
-    ...properties,
-    headers,
     header,
     get: header,
+    ...properties,
+    headers,
   };
-
-  const response: Record<string, unknown> = {
-    statusCode: 200,
-    headersSent: false,
-    locals: {},
-    getHeader: () => undefined,
-  };
-  for (const method of RESPONSE_METHODS) response[method] = () => response;
-  return { request, response };
+  return { request, response: new SyntheticResponse() };
 }

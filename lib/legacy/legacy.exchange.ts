@@ -3,7 +3,7 @@ import type { HostRequest } from '../config/mcp-options.interface.js';
 import { Cancellable } from '../execution/cancellable.js';
 import type { Exchange } from '../execution/exchange.interface.js';
 import { withNewScope } from '../execution/nest-container.js';
-import { syntheticHttp } from '../execution/synthetic-http.js';
+import { SyntheticResponse } from '../execution/synthetic-http.js';
 import { LOG_LEVELS } from '../protocol/protocol.constants.js';
 import type { LogLevel } from '../protocol/protocol.types.js';
 
@@ -47,7 +47,7 @@ export class LegacyExchange extends Cancellable implements Exchange {
   /** As on a new request, scoped providers are built again. The headers have gone out, and guards may not set them. */
   nextRound(): void {
     this.request = withNewScope(this.connection.request);
-    this.response = syntheticHttp({}).response;
+    this.response = new SyntheticResponse();
   }
 
   /** The log level is looked up only when a handler logs, so messages queue behind that. */

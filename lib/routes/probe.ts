@@ -91,7 +91,8 @@ export class Probe {
     response.once('finish', () => {
       const text = sent.toString();
       this.settle({ kind: 'answered', text: text.slice(text.indexOf('\r\n\r\n') + 4) });
-      this.drop();
+      // Destroyed inside its own write, the socket would build an error.
+      process.nextTick(() => this.drop());
     });
   }
 
@@ -124,20 +125,15 @@ export class Probe {
   private createRequest(caller: HostRequest): IncomingMessage {
     const { verb, url, body } = this.target;
     const bytes = body && Buffer.from(JSON.stringify(body));
-    const headers = Object.entries({
-      host: caller.headers[':authority'],
-      ...Object.fromEntries(Object.entries(caller.headers).filter(([name]) => !DROPPED_HEADER.test(name))),
-      accept: 'application/json',
-      ...this.target.headers,
-      ...(bytes && { 'content-type': 'application/json', 'content-length': String(bytes.length) }),
-    }).filter(([, value]) => value !== undefined);
-    const request = Object.assign(new IncomingMessage(this.socket), {
-      ...{ method: verb, url, httpVersion: '1.1', httpVersionMajor: 1, httpVersionMinor: 1 },
-      headers: Object.fromEntries(headers),
-      rawHeaders: headers.flat().map(String),
-      complete: true,
-      [PROBE]: this,
-    });
+    const request = new IncomingMessage(this.socket);
+    request.method = verb;
+    request.url = url;
+    request.httpVersion = '1.1';
+    request.httpVersionMajor = request.httpVersionMinor = 1;
+    request.complete = true;
+    const headers = (request.headers = this.headersFor(caller, bytes));
+    for (const name in headers) request.rawHeaders.push(name, String(headers[name]));
+    Reflect.set(request, PROBE, this);
     for (const fact of CALLER_FACTS) {
       const value: unknown = Reflect.get(caller, fact);
       if (value !== undefined) Reflect.set(request, fact, value);
@@ -145,5 +141,21 @@ export class Probe {
     if (bytes) request.push(bytes);
     request.push(null);
     return request;
+  }
+
+  private headersFor({ headers: sent }: HostRequest, body?: Buffer): HostRequest['headers'] {
+    const headers: HostRequest['headers'] = { accept: 'application/json' };
+    if (sent[':authority']) headers.host = sent[':authority'];
+    for (const name in sent)
+      if (sent[name] !== undefined && !DROPPED_HEADER.test(name)) headers[name] = sent[name];
+    for (const [name, value] of Object.entries(this.target.headers)) {
+      if (value === undefined) delete headers[name];
+      else headers[name] = value;
+    }
+    if (body) {
+      headers['content-type'] = 'application/json';
+      headers['content-length'] = String(body.length);
+    }
+    return headers;
   }
 }

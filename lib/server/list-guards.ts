@@ -1,50 +1,16 @@
 import { type CanActivate, HttpException, Injectable, type Type } from '@nestjs/common';
-import type { HostRequest } from '../config/mcp-options.interface.js';
 import { McpConfig } from '../config/mcp.config.js';
 import { BootReport } from '../discovery/boot-report.js';
 import { CallExecutionContext } from '../execution/call.execution-context.js';
-import { Call } from '../execution/call.js';
 import type { Entry } from '../execution/entry.interface.js';
 import { toRefusal } from '../execution/failures.js';
-import { type Dependency, NestContainer, withNewScope } from '../execution/nest-container.js';
+import { type Dependency, NestContainer } from '../execution/nest-container.js';
 import { settle } from '../execution/pipeline.js';
-import { syntheticHttp } from '../execution/synthetic-http.js';
-import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { cached } from '../schema/values.js';
+import type { ListProbes } from './list-probes.js';
 
 type Guard = Dependency<CanActivate>;
-
-const WRITTEN_BY_GUARDS = ['headers', 'params', 'query', 'body', 'user'];
-
-/** An instance of a class is not copied, since a copy would lack its private fields. */
-function shallowCopy(value: unknown): unknown {
-  const isPlain = isRecord(value) && (value.constructor?.name ?? 'Object') === 'Object';
-  return isPlain ? { ...value } : value;
-}
-
-/** The list's request as one entry's guards get it. What they write reaches neither other entries nor the client. */
-function probeOf(list: Call, entry: Entry): Call {
-  const { response } = syntheticHttp({});
-  const request = withNewScope(list.request);
-  const define = (name: string, value: unknown): HostRequest =>
-    Object.defineProperty(request, name, { value, writable: true, configurable: true, enumerable: true });
-  for (const name of WRITTEN_BY_GUARDS) define(name, shallowCopy(Reflect.get(list.request, name)));
-  define('res', response);
-  const { transport, principal } = list.exchange;
-  const exchange = {
-    transport,
-    principal,
-    request,
-    response,
-    streams: false,
-    send: () => false,
-    onCancel() {},
-  };
-  const probe = new Call(list.server, { id: list.id, method: list.method, params: {} }, list.meta, exchange);
-  probe.entry = entry;
-  return probe;
-}
 
 /** Anything else says nothing about the caller's rights, and a list that left the entry out would be wrong. */
 function isDenial(error: unknown): boolean {
@@ -95,14 +61,14 @@ export class ListGuards {
   }
 
   /** A promise only if a guard has to be waited for. */
-  allow(list: Call, entry: Entry): boolean | Promise<boolean> {
+  allow(probes: ListProbes, entry: Entry): boolean | Promise<boolean> {
     const guards = cached(this.byEntry, entry, () =>
       entry.handler.pipeline.guards.filter(
         ({ sample }) => this.standIns.has(sample) || this.types.some((type) => sample instanceof type),
       ),
     );
     if (guards.length === 0) return true;
-    const probe = probeOf(list, entry);
+    const probe = probes.for(entry);
     const refuse = (error: unknown): false => {
       if (isDenial(error)) return false;
       throw toRefusal(error, probe);

@@ -6,6 +6,7 @@ import type { Section } from '../execution/section.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { Extensions } from './extensions.js';
 import { ListGuards } from './list-guards.js';
+import { ListProbes } from './list-probes.js';
 import { entriesAfter, pageOf } from './pagination.js';
 
 /** Serves the lists, each with what its caller may see. */
@@ -40,10 +41,11 @@ export class Lister {
 
   private async visible(entries: readonly Entry[], call: Call, limit: number): Promise<Entry[]> {
     const filters = this.extensions.all.filter((extension) => extension.isListed !== undefined);
+    const probes = new ListProbes(call);
     const visible: Entry[] = [];
     for (const entry of entries) {
       if (!filters.every((extension) => extension.isListed?.(call, entry))) continue;
-      const verdict = this.guards.allow(call, entry);
+      const verdict = this.guards.allow(probes, entry);
       if (typeof verdict === 'boolean' ? verdict : await verdict) visible.push(entry);
       if (visible.length === limit) break;
     }
