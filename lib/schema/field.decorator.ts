@@ -7,7 +7,7 @@ export interface FieldMarker extends TransformOptions {
 }
 
 /** Adds to a DTO property what class-validator cannot say. It has no effect on REST routes. */
-export function Field(options: FieldOptions): PropertyDecorator {
+export function Field(options: FieldOptions = {}): PropertyDecorator {
   return (target, property) => {
     // Stored as a transform that no group selects, because `PartialType` and its kin copy transforms.
     const marker: FieldMarker = {

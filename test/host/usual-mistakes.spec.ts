@@ -1,5 +1,5 @@
 import { Headers, Injectable } from '@nestjs/common';
-import { McpContext, McpModule, Tool } from 'nest-mcp-kit';
+import { Field, McpContext, McpModule, Tool } from 'nest-mcp-kit';
 import { McpAuthModule } from 'nest-mcp-kit/auth';
 import { createMcpTestClient } from 'nest-mcp-kit/testing';
 import { bootError, startApp } from '../support/app.js';
@@ -40,6 +40,28 @@ it('gives the context to a parameter that still has the @Ctx() of a microservice
   try {
     const client = await createMcpTestClient(app);
     expect((await client.callTool('moved_active', {})).text).toBe('true');
+  } finally {
+    await close();
+  }
+});
+
+it('takes the bare @Field() that boot errors suggest', async () => {
+  class NoteDto {
+    @Field() text!: string;
+  }
+
+  @Injectable()
+  class Notes {
+    @Tool({ output: NoteDto })
+    echo(note: NoteDto) {
+      return note;
+    }
+  }
+
+  const { app, close } = await startApp({ providers: [Notes] });
+  try {
+    const client = await createMcpTestClient(app);
+    expect((await client.callTool('notes_echo', { text: 'hi' })).structuredContent).toEqual({ text: 'hi' });
   } finally {
     await close();
   }
