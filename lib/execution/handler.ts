@@ -48,7 +48,7 @@ export class Handler {
   /** Everything after the guards. */
   async invoke(call: Call): Promise<Outcome> {
     let returned: unknown;
-    const value = await this.pipeline.intercept(call, async () => {
+    const running = this.pipeline.intercept(call, async () => {
       const parameters = await this.admit(call);
       const { provider, hooks } = this;
       const instance = (provider.scoped ? await provider.resolve(call) : provider.sample) as Record<
@@ -63,6 +63,11 @@ export class Handler {
       if (hooks.adopt) returned = hooks.adopt(returned);
       return returned;
     });
-    return { value, returned };
+    try {
+      const value = await running;
+      return { value, returned };
+    } catch (error) {
+      throw await this.pipeline.filter(error, call);
+    }
   }
 }

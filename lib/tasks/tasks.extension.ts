@@ -123,7 +123,11 @@ export class TasksExtension implements McpExtensionHooks {
       call.locals[TASK_LOCAL] = { handOff } satisfies TaskLocal;
       return next();
     }
-    await afterGuards(call, () => handler.admit(call));
+    try {
+      await afterGuards(call, () => handler.admit(call));
+    } catch (error) {
+      throw await handler.pipeline.filter(error, call);
+    }
     return handOff();
   }
 
