@@ -2,6 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { BootReport } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
 import { defaultName } from '../discovery/default-name.js';
+import { MemoryRequestStateStore } from '../elicitation/memory-request-state.store.js';
+import { RequestStateStore } from '../elicitation/request-state.store.js';
 import type { Invocation } from '../execution/entry.interface.js';
 import { HandlerFactory } from '../execution/handler.factory.js';
 import { Section } from '../execution/section.js';
@@ -26,12 +28,14 @@ export class ToolsFeature {
     private readonly schemas: SchemaCompiler,
     private readonly routes: RouteTools,
     private readonly report: BootReport,
+    private readonly store: RequestStateStore,
   ) {}
 
   async add(declaration: Declaration<ToolOptions>): Promise<ToolEntry> {
     const { label, options } = declaration;
     const name = options.name ?? defaultName(declaration);
     this.checkName(label, name);
+    if (options.idempotencyKey !== undefined) this.checkStore(label);
     const output = await this.report.attempt(
       label,
       () => options.output && this.schemas.output(options.output),
@@ -59,6 +63,15 @@ export class ToolsFeature {
     const entry = this.section.get(name);
     if (!entry) throw McpError.invalidParams(`Unknown tool: ${quote(name)}`);
     return { entry, args: objectParam(params, 'arguments') };
+  }
+
+  /** A lost chain is refused, but a lost key looks like a new one. A store that the app provides comes as a proxy, and passes. */
+  private checkStore(label: string): void {
+    if (process.env.NODE_ENV !== 'production' || !(this.store instanceof MemoryRequestStateStore)) return;
+    this.report.add(
+      label,
+      'its idempotency keys are in memory, so a retry on another instance or after a restart would run it again. Import McpRedisModule, or accept that by providing MemoryRequestStateStore as RequestStateStore.',
+    );
   }
 
   private checkName(label: string, name: string): void {
