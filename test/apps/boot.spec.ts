@@ -26,12 +26,13 @@ describe('what stops the boot', () => {
     expect(message).toContain('Bank.balance: @AppTool has no effect. Import McpAppsModule.forRoot().');
   });
 
-  it.each(['https://example.com/view', 'ui:view', 'ui://', 'ui://bank/{?id}', 'ui://bank/<b>'])(
-    'the URI %s',
-    async (uri) => {
-      expect(await problemsOf(AppResource(uri))).toContain(`Bank.view: "${uri}" is not the URI of a view.`);
-    },
-  );
+  it('a URI with markup', async () => {
+    expect(await problemsOf(AppResource('ui://bank/<b>'))).toContain('Bank.view: "ui://bank/<b>" has a "<"');
+  });
+
+  it.each(['https://example.com/view', 'ui:view', 'ui://', 'ui://bank/{?id}'])('the URI %s', async (uri) => {
+    expect(await problemsOf(AppResource(uri))).toContain(`Bank.view: "${uri}" is not the URI of a view.`);
+  });
 
   it.each([
     '*',

@@ -36,7 +36,9 @@ describe.each(adapters)('the endpoint on %s', (adapter) => {
       controllers: [FallbackController],
       configure: (app) =>
         app
-          .setGlobalPrefix('api', { exclude: [{ path: 'mcp', method: RequestMethod.GET }] })
+          .setGlobalPrefix('api', {
+            exclude: ['mcp', 'plain'].map((path) => ({ path, method: RequestMethod.GET })),
+          })
           .use(stamp('main')),
     });
 
@@ -46,9 +48,15 @@ describe.each(adapters)('the endpoint on %s', (adapter) => {
       expect((await post(t.url, echoBody('hi'))).status).toBe(404);
     });
 
-    it('runs each middleware once', async () => {
-      const { headers } = await fetch(`${t.origin}/api/mcp`, { method: 'POST' });
-      expect(headers.get('x-seen')?.split(', ').sort()).toEqual(['all', 'main', 'named']);
+    // That is once, except that Nest 11 on Fastify mounts a wildcard again for each exclusion from the prefix.
+    it("runs each middleware as often as for a controller's route", async () => {
+      const seenAt = async (path: string) => {
+        const { headers } = await fetch(`${t.origin}/api/${path}`, { method: 'POST' });
+        return headers.get('x-seen')!.split(', ').sort();
+      };
+      const usual = await seenAt('plain');
+      expect(new Set(usual)).toEqual(new Set(['all', 'main']));
+      expect(await seenAt('mcp')).toEqual([...usual, 'named']);
     });
   });
 

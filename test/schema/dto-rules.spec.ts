@@ -138,11 +138,11 @@ describe('custom rules', () => {
     await expect(check({ x: 1 })).rejects.toThrow('database down');
   });
 
-  it('applies validateIf on a single rule', () => {
-    const { issues } = compile(
-      dtoWith({ x: [cv.Min(5, { validateIf: (o) => o.strict })], strict: [cv.IsBoolean()] }),
-    );
-    expect(issues({ x: 1, strict: false })).toEqual([]);
-    expect(issues({ x: 1, strict: true })).toEqual(['x: must not be less than 5']);
+  it('applies validateIf on a single rule where class-validator does, which is from 0.15', () => {
+    const dto = dtoWith({ x: [cv.Min(5, { validateIf: (o) => o.strict })], strict: [cv.IsBoolean()] });
+    const { issues } = compile(dto);
+    const lenient = { x: 1, strict: false };
+    expect(issues(lenient)).toHaveLength(cv.validateSync(Object.assign(new dto(), lenient)).length);
+    expect(issues({ x: 1, strict: true })).toEqual([expect.stringMatching(/^x: must .* 5$/)]);
   });
 });

@@ -1,3 +1,5 @@
+import * as cv from 'class-validator';
+
 export const STRUCTURAL = [
   'Allow',
   'IsOptional',
@@ -14,7 +16,7 @@ const year2030 = new Date('2030-01-01');
 type Sample = [args: unknown[], good: unknown, bad: unknown];
 
 /** Each decorator's arguments, a value that it accepts and one that it refuses. */
-export const SAMPLES: Record<string, Sample> = {
+const NEWEST: Record<string, Sample> = {
   IsDefined: [[], 0, null],
   Equals: [[1], 1, 2],
   NotEquals: [[1], 2, 1],
@@ -122,3 +124,6 @@ export const SAMPLES: Record<string, Sample> = {
   IsUUID: text('9b1deb4d-3b7d-4bad-9bdd-2b0d7b3dcb6d'),
   IsUrl: text('https://example.com'),
 };
+
+/** Those that the installed class-validator has. */
+export const SAMPLES = Object.fromEntries(Object.entries(NEWEST).filter(([name]) => name in cv));
