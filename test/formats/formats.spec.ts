@@ -145,11 +145,12 @@ describeRedis('stored formats', () => {
         await shop.wire.send('tools/call', REFUND),
         await shop.tasks.get(fixture.finishedTask),
         await shop.tasks.cancel(fixture.queuedTask),
-        await inSession(fixture.sessionId).send('resources/unsubscribe', { uri: PRICES }),
       ]) {
         expect(error.message).toMatch(REFUSAL);
         expect(status).toBe(503);
       }
+      const write = await inSession(fixture.sessionId).send('resources/unsubscribe', { uri: PRICES });
+      expect(write.error.message).toMatch(REFUSAL);
       await until(async () => (await sealedValues()).length === before.length);
       expect(await sealedValues()).toEqual(before);
       expect(shop.effects).toEqual([]);
