@@ -22,7 +22,11 @@ export function dtoOutput(dto: Type, jsonSchema: JsonSchema, maxIssues: number):
   const write = checkedWriter(jsonSchema, new JsonValidator(jsonSchema, { maxIssues }), maxIssues);
   const adopter = lazy(() => new DtoAdopter(dto));
   const adopt = (value: unknown): unknown => adopter().adopt(value);
-  return { jsonSchema, adopt, stringify: (value, adopted) => write(adopted ? value : adopt(value)) };
+  return {
+    jsonSchema,
+    adopt,
+    stringify: (value, adopted) => write(adopted ? value : adopter().adopt(value, true)),
+  };
 }
 
 /** The handler's value is the schema's input, and the client gets its output. */

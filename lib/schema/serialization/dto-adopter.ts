@@ -1,10 +1,12 @@
 import type { Type } from '@nestjs/common';
+import { TransformationType } from 'class-transformer';
 import { types } from 'node:util';
 import { isRecord } from '../../protocol/json.js';
 import { readProperties } from '../dto/class-metadata.js';
 import { sortRules } from '../dto/property-rules.js';
 import { wireType } from '../dto/wire-type.js';
 import { toPlain } from '../serialize.js';
+import { transformerMetadata } from '../transformer-metadata.js';
 import { cached, defineField, type Fields, isPlain } from '../values.js';
 import {
   classOf,
@@ -25,13 +27,16 @@ export class DtoAdopter {
   private readonly nested = new Map<Type, Map<string, Declared>>();
   /** Most DTOs only select fields, which pruning does without them. */
   private altersValues = false;
+  private usesGroups = false;
 
   constructor(private readonly dto: Type) {
     this.survey(dto);
   }
 
-  adopt(value: unknown): unknown {
-    return this.altersValues ? this.value(value, { type: this.dto }, new Map()) : value;
+  /** `late` is after the interceptors, where a serialiser may have let a group's fields through on purpose. */
+  adopt(value: unknown, late = false): unknown {
+    const needed = this.altersValues || (this.usesGroups && !late);
+    return needed ? this.value(value, { type: this.dto }, new Map()) : value;
   }
 
   private survey(dto: Type): void {
@@ -45,6 +50,10 @@ export class DtoAdopter {
       const computed = exposed && property in dto.prototype;
       const converted = transforms.length > 0 || CONVERSIONS.has(typed?.type);
       this.altersValues ||= name !== property || computed || converted || typed?.discriminator !== undefined;
+      this.usesGroups ||=
+        meta.restricted ||
+        transformerMetadata.findTransformMetadatas(dto, property, TransformationType.CLASS_TO_PLAIN).length >
+          0;
       if (transforms.length) continue;
 
       const hint = wireType(meta, sortRules(meta.rules), undefined, () => {});
