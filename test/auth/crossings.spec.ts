@@ -1,6 +1,7 @@
 import { Controller, Get, Injectable, Param, Post, Req, UseGuards } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { Arg, McpContext, Resource, Tool } from 'nest-mcp-kit';
+import { APP_MIME_TYPE, AppTool, McpAppsModule } from 'nest-mcp-kit/apps';
 import { McpAuthModule, Scopes, TokenVerifier } from 'nest-mcp-kit/auth';
 import { McpRedisModule } from 'nest-mcp-kit/redis';
 import { McpTasksModule, Task } from 'nest-mcp-kit/tasks';
@@ -25,11 +26,12 @@ const verifier = {
     },
   },
 };
-const auth = () => McpAuthModule.forRoot({ issuer: 'http://127.0.0.1', resource: RESOURCE });
+const auth = (options = {}) =>
+  McpAuthModule.forRoot({ issuer: 'http://127.0.0.1', resource: RESOURCE, ...options });
 
 /** Swaps the claims for the app's own user, as apps with a table of users do. */
 function loadMember(request) {
-  request.user = { id: `member-${request.user.sub}`, staff: request.user.sub === 'ann' };
+  request.user = { id: `member-${request.user.sub}` };
   return request.user.id !== 'member-undefined';
 }
 const MemberGuard = { canActivate: (context) => loadMember(context.switchToHttp().getRequest()) };
@@ -183,6 +185,48 @@ describe.each(adapters)('a 401 that the app writes itself, on %s', (adapter) => 
       challenge,
       { ...challenge, error: 'invalid_token' },
       { status: 401 },
+    ]);
+  });
+});
+
+describe.each(adapters)('an app-only route behind a list guard and a scope, on %s', (adapter) => {
+  class Staff {
+    canActivate = (context) => context.switchToHttp().getRequest().user.sub === 'ann';
+  }
+  @Controller('ledger')
+  class Ledger {
+    @Get() @UseGuards(Staff) @Scopes('orders') @AppTool({ name: 'rows', visibility: ['app'] }) rows() {
+      return 'rows';
+    }
+  }
+
+  it('is listed and served only where all three agree', async () => {
+    const app = await startApp({
+      adapter,
+      mcp: { listGuards: [Staff] },
+      imports: [auth({ hideByScope: true }), McpAppsModule.forRoot({})],
+      providers: [verifier],
+      controllers: [Ledger],
+    });
+    const apps = { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: [APP_MIME_TYPE] } } };
+    const attempt = async (token: string, capabilities: object) => {
+      const wire = app.wire.with({ ...bearer(token), capabilities });
+      const { text, error } = await wire.call('rows');
+      return [(await wire.send('tools/list')).result.tools.length, text ?? error.code];
+    };
+    const outcomes = await Promise.all([
+      attempt('ann.1', apps),
+      attempt('ann.1', {}),
+      attempt('bob.1', apps),
+      attempt('bob.1', {}),
+      attempt('ann.1.other', apps),
+    ]).finally(app.close);
+    expect(outcomes).toEqual([
+      [1, 'rows'],
+      [0, -32021],
+      [0, 403],
+      [0, 403],
+      [0, 403],
     ]);
   });
 });
