@@ -13,7 +13,7 @@ export {
   RequestStateStore,
   type WriteRequest,
 } from './elicitation/request-state.store.js';
-export { McpContext } from './execution/mcp.context.js';
+export { McpContext } from './execution/call/mcp.context.js';
 export { McpModule } from './mcp.module.js';
 export { Prompt, type PromptOptions } from './prompts/prompt.decorator.js';
 export type { ContentBlock, PromptMessage } from './protocol/content.types.js';

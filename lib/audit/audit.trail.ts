@@ -4,7 +4,7 @@ import { Logger, type OnModuleInit, type Provider } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { McpConfig } from '../config/mcp.config.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { conceal } from '../execution/failures.js';
 import { inTime } from '../execution/store-deadline.js';
 import { RawJson } from '../protocol/json.js';

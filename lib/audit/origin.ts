@@ -1,4 +1,4 @@
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { claimOf, clientOf, TENANT_CLAIMS } from '../sealing/owner.js';
 import { resolvedTenant } from '../sealing/tenant.js';
 import { CredentialFilter } from './credential.filter.js';

@@ -1,6 +1,6 @@
 import { consentIn } from '../elicitation/questions.js';
-import type { CallNotes } from '../execution/call-notes.js';
-import type { Call } from '../execution/call.js';
+import type { CallNotes } from '../execution/call/call-notes.js';
+import type { Call } from '../execution/call/call.js';
 import { clientFault, foreseeError } from '../execution/failures.js';
 import { isRecord, RawJson } from '../protocol/json.js';
 import type { McpError } from '../protocol/mcp.error.js';

@@ -1,4 +1,4 @@
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { isRecord, quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { digest } from '../sealing/digest.js';

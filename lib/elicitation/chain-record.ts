@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { unavailable, withinDeadline } from '../execution/store-deadline.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { digest } from '../sealing/digest.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { objectParam } from '../protocol/params.js';
 import { digest } from '../sealing/digest.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import type { RoundPolicy } from '../execution/entry.interface.js';
 import { unavailable } from '../execution/store-deadline.js';
 import { McpError } from '../protocol/mcp.error.js';

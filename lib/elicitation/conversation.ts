@@ -1,4 +1,4 @@
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { conceal } from '../execution/failures.js';
 import { quote } from '../protocol/json.js';
 import type { SchemaCompiler } from '../schema/schema-compiler.js';

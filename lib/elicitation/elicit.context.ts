@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { conceal } from '../execution/failures.js';
-import { McpContext } from '../execution/mcp.context.js';
+import { McpContext } from '../execution/call/mcp.context.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import { Conversation } from './conversation.js';
 import type {

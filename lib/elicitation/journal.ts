@@ -1,4 +1,4 @@
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { quote } from '../protocol/json.js';
 import { digest } from '../sealing/digest.js';
 import { ToolError } from '../tools/tool.error.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import type { RoundPolicy } from '../execution/entry.interface.js';
 import { presentFailure, toMcpError } from '../execution/failures.js';
 import { isUnavailable } from '../execution/store-deadline.js';

@@ -1,7 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
 import { BootReport } from '../discovery/boot-report.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import type { RoundPolicy } from '../execution/entry.interface.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { SchemaCompiler } from '../schema/schema-compiler.js';

@@ -1,5 +1,5 @@
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
-import type { Call } from './call.js';
+import type { Call } from './call/call.js';
 import type { Handler, Outcome } from './handler.js';
 
 /** What it would mean for an entry's handler to run twice. */

@@ -4,7 +4,7 @@ import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { Result } from '../protocol/protocol.types.js';
-import type { Call } from './call.js';
+import type { Call } from './call/call.js';
 import type { Entry } from './entry.interface.js';
 
 const logger = new Logger('McpModule');

@@ -4,11 +4,11 @@ import { MetadataScanner } from '@nestjs/core';
 import { DeclarationError } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
 import { fillMetadata } from '../discovery/metadata-carrier.js';
-import { BinderFactory, type BinderOptions } from './binder.factory.js';
-import { EnhancerResolver } from './enhancer.resolver.js';
+import { BinderFactory, type BinderOptions } from './binding/binder.factory.js';
+import { EnhancerResolver } from './enhancers/enhancer.resolver.js';
 import { Handler, type HandlerHooks } from './handler.js';
-import { NestContainer } from './nest-container.js';
-import { Pipeline } from './pipeline.js';
+import { NestContainer } from './nest/nest-container.js';
+import { Pipeline } from './enhancers/pipeline.js';
 
 export interface HandlerOptions extends BinderOptions, HandlerHooks {
   /** Another handler whose guards and access metadata apply to this one too. */

@@ -1,10 +1,10 @@
 import type { CanActivate } from '@nestjs/common';
 import type { Declaration, Method } from '../discovery/declaration.js';
-import type { ArgumentBinder } from './argument.binder.js';
-import { CallExecutionContext } from './call.execution-context.js';
-import type { Call } from './call.js';
-import type { Dependency } from './nest-container.js';
-import { type Pipeline, settle } from './pipeline.js';
+import type { ArgumentBinder } from './binding/argument.binder.js';
+import { CallExecutionContext } from './enhancers/call.execution-context.js';
+import type { Call } from './call/call.js';
+import type { Dependency } from './nest/nest-container.js';
+import { type Pipeline, settle } from './enhancers/pipeline.js';
 
 export interface Outcome {
   /** What came out of the interceptors. */

@@ -1,6 +1,6 @@
 import { PayloadTooLargeException, StreamableFile } from '@nestjs/common';
 import getRawBody from 'raw-body';
-import type { Call } from './call.js';
+import type { Call } from './call/call.js';
 
 function tooLarge(limit: number): PayloadTooLargeException {
   return new PayloadTooLargeException(

@@ -1,6 +1,6 @@
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
-import type { Call } from './call.js';
+import type { Call } from './call/call.js';
 import { conceal } from './failures.js';
 
 export function unavailable(message: string): McpError {

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { CanActivate } from '@nestjs/common';
-import type { Exchange } from '../execution/exchange.interface.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
 import { sizeOfJson } from '../protocol/json-size.js';
 import type { HttpDriver, HttpRequest } from './http-driver.interface.js';
 

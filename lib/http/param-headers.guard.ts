@@ -1,5 +1,5 @@
 import { type CanActivate, Injectable } from '@nestjs/common';
-import type { CallExecutionContext } from '../execution/call.execution-context.js';
+import type { CallExecutionContext } from '../execution/enhancers/call.execution-context.js';
 import { isRecord } from '../protocol/json.js';
 import { objectParam } from '../protocol/params.js';
 import { PROTOCOL_VERSION } from '../protocol/protocol.constants.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import type { Exchange } from '../execution/exchange.interface.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode, LEGACY_VERSIONS, MetaKey, PROTOCOL_VERSION } from '../protocol/protocol.constants.js';

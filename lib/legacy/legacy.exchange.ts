@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import type { HostRequest } from '../config/mcp-options.interface.js';
-import { Cancellable } from '../execution/cancellable.js';
-import type { Exchange } from '../execution/exchange.interface.js';
-import { withNewScope } from '../execution/nest-container.js';
-import { SyntheticResponse } from '../execution/synthetic-http.js';
+import { Cancellable } from '../execution/call/cancellable.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
+import { withNewScope } from '../execution/nest/nest-container.js';
+import { SyntheticResponse } from '../execution/call/synthetic-http.js';
 import { LOG_LEVELS } from '../protocol/protocol.constants.js';
 import type { LogLevel } from '../protocol/protocol.types.js';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { stringParam } from '../protocol/params.js';
 import { LEGACY_VERSIONS, LOG_LEVELS } from '../protocol/protocol.constants.js';

@@ -1,9 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Call } from '../execution/call.js';
-import { type Caller, callerOf, hasSameSubject, isAnonymous, isSameCaller } from '../execution/caller.js';
-import type { Exchange } from '../execution/exchange.interface.js';
+import type { Call } from '../execution/call/call.js';
+import {
+  type Caller,
+  callerOf,
+  hasSameSubject,
+  isAnonymous,
+  isSameCaller,
+} from '../execution/call/caller.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';

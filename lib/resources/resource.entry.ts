@@ -1,4 +1,4 @@
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { type Entry, HARMLESS } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { clientFault, toMcpError } from '../execution/failures.js';

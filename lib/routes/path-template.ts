@@ -1,4 +1,4 @@
-import type { PathVariable } from '../execution/route-parameters.js';
+import type { PathVariable } from '../execution/binding/route-parameters.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import { ToolError } from '../tools/tool.error.js';
 

@@ -1,4 +1,4 @@
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { conceal } from '../execution/failures.js';
 import { withinLimit } from '../execution/payload.js';

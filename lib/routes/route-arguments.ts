@@ -1,7 +1,7 @@
 import { maxHeaderSize } from 'node:http';
 import type { Paramtype } from '@nestjs/common';
 import { DeclarationError } from '../discovery/boot-report.js';
-import type { ArgumentBinder } from '../execution/argument.binder.js';
+import type { ArgumentBinder } from '../execution/binding/argument.binder.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import type { JsonSchema } from '../schema/schema.types.js';
 import { fillPath, invalidArguments, textOf } from './path-template.js';

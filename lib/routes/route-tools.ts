@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ApplicationConfig, ModulesContainer } from '@nestjs/core';
 import type { Declaration } from '../discovery/declaration.js';
-import { CallScope } from '../execution/call-scope.js';
+import { CallScope } from '../execution/call/call-scope.js';
 import type { Entrance } from '../execution/entry.interface.js';
 import type { Handler } from '../execution/handler.js';
 import { isRoute, refuse, type RouteAddress, routeAddress } from './route-address.js';

@@ -1,7 +1,7 @@
 import { HttpException } from '@nestjs/common';
 import type { HostRequest } from '../config/mcp-options.interface.js';
-import type { CallScope } from '../execution/call-scope.js';
-import type { Call } from '../execution/call.js';
+import type { CallScope } from '../execution/call/call-scope.js';
+import type { Call } from '../execution/call/call.js';
 import type { Entrance, Entry } from '../execution/entry.interface.js';
 import { presentFailure, toRefusal } from '../execution/failures.js';
 import { McpError } from '../protocol/mcp.error.js';

@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { CallScope } from '../execution/call-scope.js';
-import type { Call } from '../execution/call.js';
+import { CallScope } from '../execution/call/call-scope.js';
+import type { Call } from '../execution/call/call.js';
 import { toMcpError, toRefusal } from '../execution/failures.js';
 import { HandlerFactory } from '../execution/handler.factory.js';
-import type { Pipeline } from '../execution/pipeline.js';
+import type { Pipeline } from '../execution/enhancers/pipeline.js';
 import { unavailable } from '../execution/store-deadline.js';
 import { quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { McpConfig } from '../config/mcp.config.js';
 import { markMethod } from '../discovery/declaration.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import type { Entry } from '../execution/entry.interface.js';
-import type { Exchange } from '../execution/exchange.interface.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import type { SchemaSource } from '../schema/schema.types.js';
 import type { Subscription } from '../subscriptions/subscription.js';

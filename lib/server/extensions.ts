@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import { BootReport } from '../discovery/boot-report.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { conceal } from '../execution/failures.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extension.decorator.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Rounds } from '../elicitation/rounds.js';
-import { CallExecutionContext } from '../execution/call.execution-context.js';
-import type { Call } from '../execution/call.js';
+import { CallExecutionContext } from '../execution/enhancers/call.execution-context.js';
+import type { Call } from '../execution/call/call.js';
 import type { Entry, Invocation } from '../execution/entry.interface.js';
 import { presentFailure } from '../execution/failures.js';
 import type { Result } from '../protocol/protocol.types.js';

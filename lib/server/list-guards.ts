@@ -1,11 +1,11 @@
 import { type CanActivate, HttpException, Injectable, type Type } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
 import { BootReport } from '../discovery/boot-report.js';
-import { CallExecutionContext } from '../execution/call.execution-context.js';
+import { CallExecutionContext } from '../execution/enhancers/call.execution-context.js';
 import type { Entry } from '../execution/entry.interface.js';
 import { toRefusal } from '../execution/failures.js';
-import { type Dependency, NestContainer } from '../execution/nest-container.js';
-import { settle } from '../execution/pipeline.js';
+import { type Dependency, NestContainer } from '../execution/nest/nest-container.js';
+import { settle } from '../execution/enhancers/pipeline.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { cached } from '../schema/values.js';
 import type { ListProbes } from './list-probes.js';

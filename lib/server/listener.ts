@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { CallScope } from '../execution/call-scope.js';
-import type { Call } from '../execution/call.js';
+import { CallScope } from '../execution/call/call-scope.js';
+import type { Call } from '../execution/call/call.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { isRecord } from '../protocol/json.js';
 import { MetaKey } from '../protocol/protocol.constants.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import type { Invocation } from '../execution/entry.interface.js';
 import type { Section } from '../execution/section.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import { Call } from '../execution/call.js';
-import type { Exchange } from '../execution/exchange.interface.js';
+import { Call } from '../execution/call/call.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
 import { toMcpError } from '../execution/failures.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { encodeError, encodeResult } from '../protocol/message.encoder.js';

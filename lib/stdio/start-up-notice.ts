@@ -1,6 +1,6 @@
 import type { NestModule } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
-import { EnhancerResolver } from '../execution/enhancer.resolver.js';
+import { EnhancerResolver } from '../execution/enhancers/enhancer.resolver.js';
 import type { McpServer } from '../server/mcp.server.js';
 
 /** Says which of the app's checks apply on stdio, and which do not. */

@@ -1,7 +1,7 @@
 import type { HostRequest } from '../config/mcp-options.interface.js';
-import { Cancellable } from '../execution/cancellable.js';
-import type { Exchange } from '../execution/exchange.interface.js';
-import { syntheticHttp } from '../execution/synthetic-http.js';
+import { Cancellable } from '../execution/call/cancellable.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
+import { syntheticHttp } from '../execution/call/synthetic-http.js';
 import { SESSION_HEADER } from '../legacy/session.js';
 import type { StdioOutput } from './stdio.output.js';
 

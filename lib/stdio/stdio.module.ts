@@ -7,8 +7,8 @@ import {
   type Type,
 } from '@nestjs/common';
 import { ApplicationConfig, ModuleRef, ModulesContainer } from '@nestjs/core';
-import { EnhancerResolver } from '../execution/enhancer.resolver.js';
-import { startFirst } from '../execution/nest-container.js';
+import { EnhancerResolver } from '../execution/enhancers/enhancer.resolver.js';
+import { startFirst } from '../execution/nest/nest-container.js';
 import { McpServers } from '../server/mcp-servers.js';
 import type { StdioOptions } from './stdio.options.js';
 

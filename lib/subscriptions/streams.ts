@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import type { Exchange } from '../execution/exchange.interface.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
 import { unavailable } from '../execution/store-deadline.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import { Subscription } from './subscription.js';

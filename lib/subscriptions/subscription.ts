@@ -1,4 +1,4 @@
-import type { Exchange } from '../execution/exchange.interface.js';
+import type { Exchange } from '../execution/call/exchange.interface.js';
 import { unavailable } from '../execution/store-deadline.js';
 import { encodeNotification } from '../protocol/message.encoder.js';
 import type { JsonObject } from '../protocol/protocol.types.js';

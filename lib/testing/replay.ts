@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Conversation } from '../elicitation/conversation.js';
 import type { Chain } from '../elicitation/chain.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import { unavailable } from '../execution/store-deadline.js';
 import type { Result } from '../protocol/protocol.types.js';
 import type { Message, OnMessage } from './endpoint.js';

@@ -1,7 +1,7 @@
 import { Conversation } from '../elicitation/conversation.js';
 import { ElicitContext } from '../elicitation/elicit.context.js';
 import { consentIn } from '../elicitation/questions.js';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import type { Gate } from '../execution/handler.js';
 import type { ToolOptions } from './tool.decorator.js';
 import { ToolError } from './tool.error.js';

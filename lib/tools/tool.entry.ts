@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { StreamableFile } from '@nestjs/common';
-import type { Call } from '../execution/call.js';
+import type { Call } from '../execution/call/call.js';
 import type { Entrance, Entry, RoundPolicy } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { clientFault, conceal } from '../execution/failures.js';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../protocol/protocol.types.js';
-import type { Call } from './call.js';
+import type { JsonObject } from '../../protocol/protocol.types.js';
+import type { Call } from '../call/call.js';
 
 /**
  * A guard written for `GET /accounts/:id` or `?account=` reads `params` or `query`. It must judge the value that the

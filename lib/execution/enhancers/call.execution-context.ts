@@ -4,8 +4,8 @@ import type {
   RpcArgumentsHost,
   WsArgumentsHost,
 } from '@nestjs/common/interfaces/index.js';
-import type { Method } from '../discovery/declaration.js';
-import type { Call } from './call.js';
+import type { Method } from '../../discovery/declaration.js';
+import type { Call } from '../call/call.js';
 
 /** What enhancers are aimed at. */
 export interface Target {

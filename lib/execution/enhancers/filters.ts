@@ -2,11 +2,11 @@ import { STATUS_CODES } from 'node:http';
 import { type ExceptionFilter, HttpException, type Type } from '@nestjs/common';
 import { FILTER_CATCH_EXCEPTIONS } from '@nestjs/common/constants.js';
 import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
-import { InvalidArgumentsException } from './argument.binder.js';
-import type { Call } from './call.js';
-import { clientFault, conceal } from './failures.js';
-import type { Dependency } from './nest-container.js';
-import { syntheticHttp } from './synthetic-http.js';
+import { InvalidArgumentsException } from '../binding/argument.binder.js';
+import type { Call } from '../call/call.js';
+import { clientFault, conceal } from '../failures.js';
+import type { Dependency } from '../nest/nest-container.js';
+import { syntheticHttp } from '../call/synthetic-http.js';
 
 /** Innermost first, as Nest tries them. */
 export type Filters = readonly Dependency<ExceptionFilter>[];

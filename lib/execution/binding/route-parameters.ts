@@ -1,9 +1,9 @@
 import { DefaultValuePipe, type Paramtype, type Type } from '@nestjs/common';
 import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
-import type { ArgMark } from '../discovery/arg.decorator.js';
-import type { Method } from '../discovery/declaration.js';
-import { annotationsOf } from '../schema/dto/annotations.js';
-import type { ArgOptions, JsonSchema, SchemaSource } from '../schema/schema.types.js';
+import type { ArgMark } from '../../discovery/arg.decorator.js';
+import type { Method } from '../../discovery/declaration.js';
+import { annotationsOf } from '../../schema/dto/annotations.js';
+import type { ArgOptions, JsonSchema, SchemaSource } from '../../schema/schema.types.js';
 import { isDtoType, type Parameter, type RouteArg } from './parameter.js';
 
 export interface PathVariable {

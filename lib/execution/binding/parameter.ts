@@ -1,7 +1,7 @@
 import type { ExecutionContext, Paramtype, Type } from '@nestjs/common';
-import type { Pipe } from '../discovery/arg.decorator.js';
-import type { ArgSpec, SchemaSource } from '../schema/schema.types.js';
-import type { CallExecutionContext } from './call.execution-context.js';
+import type { Pipe } from '../../discovery/arg.decorator.js';
+import type { ArgSpec, SchemaSource } from '../../schema/schema.types.js';
+import type { CallExecutionContext } from '../enhancers/call.execution-context.js';
 
 /** Where one parameter of a handler gets its value. */
 export type Parameter = {

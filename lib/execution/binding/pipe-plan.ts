@@ -1,6 +1,6 @@
 import { type PipeTransform, ValidationPipe } from '@nestjs/common';
-import type { RuleSelection } from '../schema/schema.types.js';
-import type { Dependency } from './nest-container.js';
+import type { RuleSelection } from '../../schema/schema.types.js';
+import type { Dependency } from '../nest/nest-container.js';
 
 export type Pipes = readonly Dependency<PipeTransform>[];
 

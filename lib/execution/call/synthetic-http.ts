@@ -1,4 +1,4 @@
-import type { HostRequest } from '../config/mcp-options.interface.js';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
 import type { Exchange } from './exchange.interface.js';
 
 const CHAINED_METHODS =

@@ -13,7 +13,7 @@ import { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { Module } from '@nestjs/core/injector/module.js';
 import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
 import { RoutePathFactory } from '@nestjs/core/router/route-path-factory.js';
-import type { Call } from './call.js';
+import type { Call } from '../call/call.js';
 
 export type EnhancerKind = 'guard' | 'interceptor' | 'pipe' | 'filter';
 

@@ -1,10 +1,10 @@
-import type { HostRequest } from '../config/mcp-options.interface.js';
-import { credentialsOf } from '../sealing/credentials.js';
-import { digest } from '../sealing/digest.js';
-import { identityOf, personOf } from '../sealing/owner.js';
-import { claimedTenant, resolvedTenant } from '../sealing/tenant.js';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
+import { credentialsOf } from '../../sealing/credentials.js';
+import { digest } from '../../sealing/digest.js';
+import { identityOf, personOf } from '../../sealing/owner.js';
+import { claimedTenant, resolvedTenant } from '../../sealing/tenant.js';
 import type { Call } from './call.js';
-import type { Handler } from './handler.js';
+import type { Handler } from '../handler.js';
 
 /** Enough to know a caller again on a request that passes other guards, such as a poll or an answer. It holds hashes only. */
 export interface Caller {

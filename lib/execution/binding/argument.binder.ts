@@ -1,11 +1,11 @@
 import { type ArgumentMetadata, BadRequestException, HttpException } from '@nestjs/common';
-import { isRecord } from '../protocol/json.js';
-import type { JsonObject } from '../protocol/protocol.types.js';
-import { describeIssues } from '../schema/issues.js';
-import type { InputSchema } from '../schema/schema.types.js';
-import type { CallExecutionContext } from './call.execution-context.js';
-import type { Call } from './call.js';
-import { clientFault } from './failures.js';
+import { isRecord } from '../../protocol/json.js';
+import type { JsonObject } from '../../protocol/protocol.types.js';
+import { describeIssues } from '../../schema/issues.js';
+import type { InputSchema } from '../../schema/schema.types.js';
+import type { CallExecutionContext } from '../enhancers/call.execution-context.js';
+import type { Call } from '../call/call.js';
+import { clientFault } from '../failures.js';
 import type { Parameter } from './parameter.js';
 import type { PipePlan, Pipes } from './pipe-plan.js';
 

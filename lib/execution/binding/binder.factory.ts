@@ -1,10 +1,10 @@
 import { Injectable, type PipeTransform } from '@nestjs/common';
-import type { Declaration } from '../discovery/declaration.js';
-import { SchemaCompiler } from '../schema/schema-compiler.js';
-import type { InputSchema } from '../schema/schema.types.js';
+import type { Declaration } from '../../discovery/declaration.js';
+import { SchemaCompiler } from '../../schema/schema-compiler.js';
+import type { InputSchema } from '../../schema/schema.types.js';
 import { ArgumentBinder, type Binding } from './argument.binder.js';
-import { EnhancerResolver } from './enhancer.resolver.js';
-import { NestContainer } from './nest-container.js';
+import { EnhancerResolver } from '../enhancers/enhancer.resolver.js';
+import { NestContainer } from '../nest/nest-container.js';
 import type { Parameter } from './parameter.js';
 import { type PipePlan, planPipes, type Pipes } from './pipe-plan.js';
 import { shareNames } from './route-parameters.js';

@@ -1,11 +1,11 @@
 import type { Type } from '@nestjs/common';
 import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
-import { ownArgMarks } from '../discovery/arg.decorator.js';
-import type { Declaration } from '../discovery/declaration.js';
-import { SchemaError } from '../schema/schema.error.js';
-import type { SchemaSource } from '../schema/schema.types.js';
-import { isContextType } from './mcp.context.js';
+import { ownArgMarks } from '../../discovery/arg.decorator.js';
+import type { Declaration } from '../../discovery/declaration.js';
+import { SchemaError } from '../../schema/schema.error.js';
+import type { SchemaSource } from '../../schema/schema.types.js';
+import { isContextType } from '../call/mcp.context.js';
 import { isDtoType, type Parameter, type RouteArg } from './parameter.js';
 import { type PathVariable, RouteParameters } from './route-parameters.js';
 

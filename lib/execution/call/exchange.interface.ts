@@ -1,5 +1,5 @@
 import type { CanActivate } from '@nestjs/common';
-import type { HostRequest } from '../config/mcp-options.interface.js';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
 
 /** What a transport lends to one request. */
 export interface Exchange {

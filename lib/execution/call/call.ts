@@ -1,15 +1,21 @@
 import type { AsyncResource } from 'node:async_hooks';
 import type { ContextId } from '@nestjs/core';
-import type { HostRequest } from '../config/mcp-options.interface.js';
-import type { McpConfig } from '../config/mcp.config.js';
-import { defaultPrincipal, idText } from '../config/principal.js';
-import { RawJson } from '../protocol/json.js';
-import { encodeNotification } from '../protocol/message.encoder.js';
-import { LOG_LEVELS } from '../protocol/protocol.constants.js';
-import type { JsonObject, LogLevel, RequestId, RequestMeta, RpcRequest } from '../protocol/protocol.types.js';
-import { stringify } from '../schema/serialize.js';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
+import type { McpConfig } from '../../config/mcp.config.js';
+import { defaultPrincipal, idText } from '../../config/principal.js';
+import { RawJson } from '../../protocol/json.js';
+import { encodeNotification } from '../../protocol/message.encoder.js';
+import { LOG_LEVELS } from '../../protocol/protocol.constants.js';
+import type {
+  JsonObject,
+  LogLevel,
+  RequestId,
+  RequestMeta,
+  RpcRequest,
+} from '../../protocol/protocol.types.js';
+import { stringify } from '../../schema/serialize.js';
 import type { CallNotes } from './call-notes.js';
-import type { Entry } from './entry.interface.js';
+import type { Entry } from '../entry.interface.js';
 import type { Exchange } from './exchange.interface.js';
 
 /** One request in flight. Whatever a plain call does not need is made on first use. */

@@ -12,11 +12,11 @@ import {
   PIPES_METADATA,
 } from '@nestjs/common/constants.js';
 import type { Module } from '@nestjs/core/injector/module.js';
-import { McpConfig } from '../config/mcp.config.js';
-import { BootReport, DeclarationError } from '../discovery/boot-report.js';
-import type { Declaration } from '../discovery/declaration.js';
+import { McpConfig } from '../../config/mcp.config.js';
+import { BootReport, DeclarationError } from '../../discovery/boot-report.js';
+import type { Declaration } from '../../discovery/declaration.js';
 import type { Filters } from './filters.js';
-import { type Dependency, type EnhancerKind, NestContainer } from './nest-container.js';
+import { type Dependency, type EnhancerKind, NestContainer } from '../nest/nest-container.js';
 
 const METADATA_KEYS = {
   guard: GUARDS_METADATA,

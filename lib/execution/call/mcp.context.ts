@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { HostRequest } from '../config/mcp-options.interface.js';
-import type { ClientCapabilities, Implementation, LogLevel } from '../protocol/protocol.types.js';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
+import type { ClientCapabilities, Implementation, LogLevel } from '../../protocol/protocol.types.js';
 import { CallScope, type CallSource } from './call-scope.js';
 import type { Call } from './call.js';
 
