@@ -1,7 +1,7 @@
 import { type CanActivate, Injectable } from '@nestjs/common';
-import { METHOD_METADATA } from '@nestjs/common/constants.js';
+import { EXCEPTION_FILTERS_METADATA, METHOD_METADATA } from '@nestjs/common/constants.js';
 import { MetadataScanner } from '@nestjs/core';
-import { DeclarationError } from '../discovery/boot-report.js';
+import { BootReport, DeclarationError } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
 import { fillMetadata } from '../discovery/metadata-carrier.js';
 import { BinderFactory, type BinderOptions } from './binding/binder.factory.js';
@@ -36,10 +36,11 @@ export class HandlerFactory {
     private readonly container: NestContainer,
     private readonly enhancers: EnhancerResolver,
     private readonly binders: BinderFactory,
+    private readonly report: BootReport,
   ) {}
 
   async create(declaration: Declaration, options: HandlerOptions): Promise<Handler> {
-    const { type, provider } = declaration;
+    const { type, label, provider } = declaration;
     if (!options.pathVariables && Reflect.hasMetadata(METHOD_METADATA, declaration.method)) {
       throw new DeclarationError('is a route, and only a tool can be one. Decorate the service method.');
     }
@@ -47,6 +48,9 @@ export class HandlerFactory {
       throw new DeclarationError(
         "is on a controller but is no route, so the middleware of the controller's routes would not protect it. Move it to a provider.",
       );
+    }
+    if (Reflect.hasMetadata(EXCEPTION_FILTERS_METADATA, declaration.method)) {
+      this.report.warn(label, 'exception filters do not run for MCP requests. Map errors in an interceptor.');
     }
     const like = options.protectedLike;
     const inherited = like?.ownGuards ?? [];
@@ -61,13 +65,7 @@ export class HandlerFactory {
       sources.filter((source) => source !== type),
     );
     const guards = [...(await this.enhancers.serverGuards()), ...ownGuards];
-    const pipeline = new Pipeline(
-      type,
-      method,
-      guards,
-      await this.enhancers.interceptors(declaration),
-      await this.enhancers.filters(declaration),
-    );
+    const pipeline = new Pipeline(type, method, guards, await this.enhancers.interceptors(declaration));
     const binder = await this.binders.create(declaration, options);
     return new Handler(declaration, pipeline, ownGuards, binder, this.container.provider(provider), options);
   }
@@ -79,7 +77,6 @@ export class HandlerFactory {
       McpEndpoint.prototype.handle,
       guards,
       await this.enhancers.interceptors(),
-      await this.enhancers.filters(),
     );
   }
 }

@@ -48,7 +48,7 @@ export class Handler {
   /** Everything after the guards. */
   async invoke(call: Call): Promise<Outcome> {
     let returned: unknown;
-    const running = this.pipeline.intercept(call, async () => {
+    const value = await this.pipeline.intercept(call, async () => {
       const parameters = await this.admit(call);
       const { provider, hooks } = this;
       const instance = (provider.scoped ? await provider.resolve(call) : provider.sample) as Record<
@@ -63,11 +63,6 @@ export class Handler {
       if (hooks.adopt) returned = hooks.adopt(returned);
       return returned;
     });
-    try {
-      const value = await running;
-      return { value, returned };
-    } catch (error) {
-      throw await this.pipeline.filter(error, call);
-    }
+    return { value, returned };
   }
 }

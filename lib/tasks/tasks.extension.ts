@@ -123,11 +123,7 @@ export class TasksExtension implements McpExtensionHooks {
       call.locals[TASK_LOCAL] = { handOff } satisfies TaskLocal;
       return next();
     }
-    try {
-      await afterGuards(call, () => handler.admit(call));
-    } catch (error) {
-      throw await handler.pipeline.filter(error, call);
-    }
+    await afterGuards(call, () => handler.admit(call));
     return handOff();
   }
 

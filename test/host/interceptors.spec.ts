@@ -147,17 +147,17 @@ describe.each(adapters)('on %s', (adapter) => {
       providers: [Shop, { provide: APP_FILTER, useClass: CatchAll }],
     });
 
-    it('answers for routes, and only words the 4xx errors of calls', async () => {
+    it('answers for routes only', async () => {
       expect((await fetch(`${host.origin}/broken`)).status).toBe(418);
       expect(await host.wire.call('conflict')).toMatchObject({
         status: 200,
-        text: '{"filtered":true}',
+        text: 'Already paid',
         result: { isError: true },
       });
       expect((await host.wire.call('crash')).text).toMatch(/^Internal error. Reference: [\w-]+$/);
       expect(await host.wire.call('denied')).toMatchObject({
         status: 403,
-        error: { message: '{"filtered":true}' },
+        error: { message: 'Forbidden resource' },
       });
     });
   });

@@ -18,8 +18,6 @@ export interface Binding extends PipePlan {
   owns(key: string): boolean;
 }
 
-export class InvalidArgumentsException extends BadRequestException {}
-
 async function runPipes(pipes: Pipes, value: unknown, { metadata }: Binding, call: Call): Promise<unknown> {
   try {
     for (const pipe of pipes) value = await (await pipe.resolve(call)).transform(value, metadata);
@@ -51,7 +49,7 @@ export class ArgumentBinder {
     const checking = this.input.check(args);
     const checked = 'then' in checking ? await checking : checking;
     if (checked.issues)
-      throw new InvalidArgumentsException(`Invalid arguments:\n${describeIssues(checked.issues)}`);
+      throw new BadRequestException(`Invalid arguments:\n${describeIssues(checked.issues)}`);
 
     const values: unknown[] = [];
     for (const binding of this.bindings) {

@@ -1,29 +1,12 @@
-import {
-  type CanActivate,
-  type ExceptionFilter,
-  Injectable,
-  type NestInterceptor,
-  type Type,
-} from '@nestjs/common';
-import {
-  EXCEPTION_FILTERS_METADATA,
-  GUARDS_METADATA,
-  INTERCEPTORS_METADATA,
-  PIPES_METADATA,
-} from '@nestjs/common/constants.js';
+import { type CanActivate, Injectable, type NestInterceptor, type Type } from '@nestjs/common';
+import { GUARDS_METADATA, INTERCEPTORS_METADATA, PIPES_METADATA } from '@nestjs/common/constants.js';
 import type { Module } from '@nestjs/core/injector/module.js';
 import { McpConfig } from '../../config/mcp.config.js';
 import { BootReport, DeclarationError } from '../../discovery/boot-report.js';
 import type { Declaration } from '../../discovery/declaration.js';
-import type { Filters } from './filters.js';
 import { type Dependency, type EnhancerKind, NestContainer } from '../nest/nest-container.js';
 
-const METADATA_KEYS = {
-  guard: GUARDS_METADATA,
-  interceptor: INTERCEPTORS_METADATA,
-  pipe: PIPES_METADATA,
-  filter: EXCEPTION_FILTERS_METADATA,
-};
+const METADATA_KEYS = { guard: GUARDS_METADATA, interceptor: INTERCEPTORS_METADATA, pipe: PIPES_METADATA };
 
 /** Lists, at boot, the enhancers that apply to a handler, in Nest's order. */
 @Injectable()
@@ -47,11 +30,6 @@ export class EnhancerResolver {
     return [...this.container.globalEnhancers<NestInterceptor>('interceptor'), ...own].filter(
       ({ sample }) => !skipped.some((type) => sample instanceof type),
     );
-  }
-
-  async filters(declaration?: Declaration): Promise<Filters> {
-    const own = declaration ? await this.declared<ExceptionFilter>('filter', declaration) : [];
-    return [...this.container.globalEnhancers<ExceptionFilter>('filter'), ...own].reverse();
   }
 
   /** Those on the class, then those on the method. */

@@ -5,7 +5,6 @@ import type { Method } from '../../discovery/declaration.js';
 import { CallExecutionContext, type Target } from './call.execution-context.js';
 import type { Call } from '../call/call.js';
 import { toRefusal } from '../failures.js';
-import { asFiltered, type Filters } from './filters.js';
 import { mirrorArguments } from './mirror-arguments.js';
 import type { Dependency } from '../nest/nest-container.js';
 
@@ -21,7 +20,6 @@ export class Pipeline implements Target {
     readonly method: Method,
     readonly guards: readonly Dependency<CanActivate>[],
     private readonly interceptors: readonly Dependency<NestInterceptor>[],
-    private readonly filters: Filters,
   ) {}
 
   /** Throws an `McpError` with the guard's HTTP status if one denies. */
@@ -37,14 +35,10 @@ export class Pipeline implements Target {
           throw new ForbiddenException('Forbidden resource');
       }
     } catch (error) {
-      throw toRefusal(await this.filter(error, call), call);
+      throw toRefusal(error, call);
     }
     // A store that a guard entered after an `await` here would not reach the caller's continuation.
     call.guardScope = new AsyncResource('McpGuards');
-  }
-
-  filter(error: unknown, call: Call): Promise<unknown> {
-    return asFiltered(error, this.filters, call);
   }
 
   intercept(call: Call, work: () => Promise<unknown>): Promise<unknown> {

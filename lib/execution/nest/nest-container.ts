@@ -15,7 +15,7 @@ import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constant
 import { RoutePathFactory } from '@nestjs/core/router/route-path-factory.js';
 import type { Call } from '../call/call.js';
 
-export type EnhancerKind = 'guard' | 'interceptor' | 'pipe' | 'filter';
+export type EnhancerKind = 'guard' | 'interceptor' | 'pipe';
 
 /** A provider or an enhancer, whatever its scope. */
 export interface Dependency<T> {
@@ -129,7 +129,6 @@ export class NestContainer {
       guard: [config.getGlobalGuards(), config.getGlobalRequestGuards()] as const,
       interceptor: [config.getGlobalInterceptors(), config.getGlobalRequestInterceptors()] as const,
       pipe: [config.getGlobalPipes(), config.getGlobalRequestPipes()] as const,
-      filter: [config.getGlobalFilters(), config.getGlobalRequestFilters()] as const,
     }[kind];
     return [
       ...(singletons as T[]).map(singleton),
