@@ -6,13 +6,13 @@ export { Arg } from './discovery/arg.decorator.js';
 export { ElicitContext } from './elicitation/elicit.context.js';
 export type { ElicitAnswer } from './elicitation/elicit.types.js';
 export { isInterrupt } from './elicitation/interrupt.js';
-export { MemoryRequestStateStore } from './elicitation/memory-request-state.store.js';
+export { MemoryRequestStateStore } from './elicitation/store/memory-request-state.store.js';
 export {
   type Claim,
   type ClaimRequest,
   RequestStateStore,
   type WriteRequest,
-} from './elicitation/request-state.store.js';
+} from './elicitation/store/request-state.store.js';
 export { McpContext } from './execution/call/mcp.context.js';
 export { McpModule } from './mcp.module.js';
 export { Prompt, type PromptOptions } from './prompts/prompt.decorator.js';
@@ -21,7 +21,7 @@ export { McpError } from './protocol/mcp.error.js';
 export { Resource, type ResourceOptions } from './resources/resource.decorator.js';
 export { Field } from './schema/field.decorator.js';
 export type { ArgOptions, FieldOptions, JsonSchema } from './schema/schema.types.js';
-export { McpExtension, type McpExtensionHooks, McpMethod } from './server/extension.decorator.js';
+export { McpExtension, type McpExtensionHooks, McpMethod } from './server/extensions/extension.decorator.js';
 export { McpNotifier } from './server/mcp.notifier.js';
 export { McpRegistry } from './server/mcp.registry.js';
 export { McpEventBus } from './subscriptions/mcp.event-bus.js';

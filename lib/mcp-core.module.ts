@@ -1,9 +1,9 @@
 import { Global, Module } from '@nestjs/common';
 import { auditTrail } from './audit/audit.trail.js';
 import { ElicitContext } from './elicitation/elicit.context.js';
-import { MemoryRequestStateStore } from './elicitation/memory-request-state.store.js';
-import { RequestStateStore } from './elicitation/request-state.store.js';
-import { StepScope } from './elicitation/step-scope.js';
+import { MemoryRequestStateStore } from './elicitation/store/memory-request-state.store.js';
+import { RequestStateStore } from './elicitation/store/request-state.store.js';
+import { StepScope } from './elicitation/steps/step-scope.js';
 import { CallScope } from './execution/call/call-scope.js';
 import { McpContext } from './execution/call/mcp.context.js';
 import { replaceable } from './execution/nest/replaceable.provider.js';

@@ -9,7 +9,7 @@ import { conceal } from '../execution/failures.js';
 import { inTime } from '../execution/store-deadline.js';
 import { RawJson } from '../protocol/json.js';
 import type { Result } from '../protocol/protocol.types.js';
-import { McpExtension, type McpExtensionHooks } from '../server/extension.decorator.js';
+import { McpExtension, type McpExtensionHooks } from '../server/extensions/extension.decorator.js';
 import { CredentialFilter } from './credential.filter.js';
 import { type McpAuditEvent, McpAuditor, type McpCapture } from './mcp.auditor.js';
 import { argumentsOf, type Ending, requestFacts } from './request-facts.js';

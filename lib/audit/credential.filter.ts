@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import type { HostRequest } from '../config/mcp-options.interface.js';
-import { hasTransformRules } from '../elicitation/decorated-classes.js';
+import { hasTransformRules } from '../elicitation/steps/decorated-classes.js';
 
 const CREDENTIAL_NAME =
   /token(?!_?(count|limit|version|type))|secret(?!ar)|passw|authorization|(api|access|private).?key|credential|cookie|jwt|bearer|signature|session.?(id|key)/i;

@@ -1,4 +1,4 @@
-import { consentIn } from '../elicitation/questions.js';
+import { consentIn } from '../elicitation/questions/questions.js';
 import type { CallNotes } from '../execution/call/call-notes.js';
 import type { Call } from '../execution/call/call.js';
 import { clientFault, foreseeError } from '../execution/failures.js';

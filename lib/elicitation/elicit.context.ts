@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { conceal } from '../execution/failures.js';
 import { McpContext } from '../execution/call/mcp.context.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
-import { Conversation } from './conversation.js';
+import { Conversation } from './conversation/conversation.js';
 import type {
   Effect,
   ElicitAnswer,
@@ -21,7 +21,7 @@ import {
   rootsQuestion,
   samplingQuestion,
   urlQuestion,
-} from './questions.js';
+} from './questions/questions.js';
 
 /**
  * Asks the user, and guards effects. The handler runs again from the top after each answer, so wrap every effect

@@ -7,11 +7,19 @@ export { argumentsOf } from '../audit/request-facts.js';
 export type { HostRequest } from '../config/mcp-options.interface.js';
 export { McpConfig } from '../config/mcp.config.js';
 export { TEST_USER } from '../config/principal.js';
-export { takeAnswers } from '../elicitation/answer-intake.js';
-export type { ConversationHost, PendingQuestion } from '../elicitation/conversation-host.interface.js';
-export { Conversation } from '../elicitation/conversation.js';
-export { type Answer, type Step, type StoredTranscript, Transcript } from '../elicitation/transcript.js';
-export { decodeValue, encodeValue } from '../elicitation/value-codec.js';
+export { takeAnswers } from '../elicitation/questions/answer-intake.js';
+export type {
+  ConversationHost,
+  PendingQuestion,
+} from '../elicitation/conversation/conversation-host.interface.js';
+export { Conversation } from '../elicitation/conversation/conversation.js';
+export {
+  type Answer,
+  type Step,
+  type StoredTranscript,
+  Transcript,
+} from '../elicitation/conversation/transcript.js';
+export { decodeValue, encodeValue } from '../elicitation/steps/value-codec.js';
 export { Call } from '../execution/call/call.js';
 export { type Caller, callerOf, isSameCaller } from '../execution/call/caller.js';
 export type { Entry } from '../execution/entry.interface.js';
@@ -29,8 +37,8 @@ export { digest } from '../sealing/digest.js';
 export { FORMAT_PREFIX, refuseNewerFormat } from '../sealing/newer-format.js';
 export { TENANT_HEADER } from '../sealing/tenant.js';
 
-export { RequiresExtension } from '../server/requirements.js';
-export { subjectsOf } from '../server/listener.js';
+export { RequiresExtension } from '../server/extensions/requirements.js';
+export { subjectsOf } from '../server/dispatch/listener.js';
 export { McpServers } from '../server/mcp-servers.js';
 export type { McpServer } from '../server/mcp.server.js';
 export type { Subscription } from '../subscriptions/subscription.js';

@@ -2,7 +2,7 @@ import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/com
 import { quote } from '../protocol/json.js';
 import type { RpcMessage } from '../protocol/protocol.types.js';
 import { declaredVersion } from '../protocol/request-meta.js';
-import { MethodTable } from '../server/method-table.js';
+import { MethodTable } from '../server/dispatch/method-table.js';
 import type { HttpRequest } from './http-driver.interface.js';
 import { assertMirrored, headerMismatch } from './mirrored-header.js';
 

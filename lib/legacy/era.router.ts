@@ -6,7 +6,7 @@ import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode, LEGACY_VERSIONS, MetaKey, PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
 import type { RpcMessage, RpcRequest } from '../protocol/protocol.types.js';
 import { declaredVersion } from '../protocol/request-meta.js';
-import { ACCEPTED, type Reply, Responder } from '../server/responder.js';
+import { ACCEPTED, type Reply, Responder } from '../server/dispatch/responder.js';
 import { LegacyResponder } from './legacy.responder.js';
 import { EARLY_SDK_VERSION } from './session.js';
 

@@ -16,8 +16,8 @@ import type {
   RpcRequest,
   RpcResponse,
 } from '../protocol/protocol.types.js';
-import { Dispatcher } from '../server/dispatcher.js';
-import { ACCEPTED, errorReply, type Reply } from '../server/responder.js';
+import { Dispatcher } from '../server/dispatch/dispatcher.js';
+import { ACCEPTED, errorReply, type Reply } from '../server/dispatch/responder.js';
 import { Relay } from './relay.js';
 import { translateError } from './result.translation.js';
 import { RoundDriver } from './round.driver.js';

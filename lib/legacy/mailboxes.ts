@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import { type ClaimRequest, RequestStateStore } from '../elicitation/request-state.store.js';
+import { type ClaimRequest, RequestStateStore } from '../elicitation/store/request-state.store.js';
 import { unavailable, withinDeadline } from '../execution/store-deadline.js';
 import { digest } from '../sealing/digest.js';
 import { refuseNewerFormat } from '../sealing/newer-format.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { InputRequest } from '../elicitation/transcript.js';
+import type { InputRequest } from '../elicitation/conversation/transcript.js';
 import type { JsonSchema } from '../schema/schema.types.js';
 import { ToolError } from '../tools/tool.error.js';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
-import type { InputRequest } from '../elicitation/transcript.js';
+import type { InputRequest } from '../elicitation/conversation/transcript.js';
 import type { Call } from '../execution/call/call.js';
 import { type Caller, callerOf, credentialOf, isAnonymous, isSameCaller } from '../execution/call/caller.js';
 import { unavailable } from '../execution/store-deadline.js';

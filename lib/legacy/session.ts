@@ -16,7 +16,7 @@ import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, Implementation, JsonObject } from '../protocol/protocol.types.js';
 import { isImplementation } from '../protocol/request-meta.js';
 import { Sealer } from '../sealing/sealer.js';
-import { Extensions } from '../server/extensions.js';
+import { Extensions } from '../server/extensions/extensions.js';
 
 /** What `initialize` established. It is sealed into `Mcp-Session-Id`, so the server keeps nothing. */
 export interface Session {

@@ -1,5 +1,5 @@
 import { ConfigurableModuleBuilder, Global, Module } from '@nestjs/common';
-import { RequestStateStore } from '../elicitation/request-state.store.js';
+import { RequestStateStore } from '../elicitation/store/request-state.store.js';
 import { McpEventBus } from '../subscriptions/mcp.event-bus.js';
 import { McpRedisConnection } from './mcp-redis.connection.js';
 import type { McpRedisOptions } from './mcp-redis.options.js';

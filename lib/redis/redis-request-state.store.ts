@@ -4,7 +4,7 @@ import {
   type ClaimRequest,
   RequestStateStore,
   type WriteRequest,
-} from '../elicitation/request-state.store.js';
+} from '../elicitation/store/request-state.store.js';
 import { DEFAULT_KEY_PREFIX, type RedisClient } from './mcp-redis.options.js';
 import { RedisScript } from './redis-script.js';
 import { ABANDON, CLAIM, WRITE } from './request-state.scripts.js';

@@ -9,9 +9,9 @@ import { PromptsFeature } from '../prompts/prompts.feature.js';
 import { ResourcesFeature } from '../resources/resources.feature.js';
 import type { ListName } from '../subscriptions/topics.js';
 import { ToolsFeature } from '../tools/tools.feature.js';
-import { ExtensionMethodsFeature } from './extension-methods.feature.js';
-import { Extensions } from './extensions.js';
-import { checkRequirements } from './requirements.js';
+import { ExtensionMethodsFeature } from './extensions/extension-methods.feature.js';
+import { Extensions } from './extensions/extensions.js';
+import { checkRequirements } from './extensions/requirements.js';
 
 interface Feature {
   add(declaration: Declaration): Promise<Entry>;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { drainExtensions } from './extensions.js';
+import { drainExtensions } from './extensions/extensions.js';
 import type { McpServer } from './mcp.server.js';
 
 /** The servers of one app, by name. */

@@ -4,7 +4,7 @@ import { McpConfig } from '../config/mcp.config.js';
 import { optionProblems } from '../config/option-problems.js';
 import { BootReport } from '../discovery/boot-report.js';
 import { McpExplorer } from '../discovery/mcp.explorer.js';
-import { Rounds } from '../elicitation/rounds.js';
+import { Rounds } from '../elicitation/rounds/rounds.js';
 import { CallScope } from '../execution/call/call-scope.js';
 import type { Call } from '../execution/call/call.js';
 import type { Entry } from '../execution/entry.interface.js';
@@ -13,15 +13,15 @@ import { NestContainer } from '../execution/nest/nest-container.js';
 import { Sealer } from '../sealing/sealer.js';
 import { Streams } from '../subscriptions/streams.js';
 import type { ListName } from '../subscriptions/topics.js';
-import { BackgroundRunner } from './background.runner.js';
+import { BackgroundRunner } from './dispatch/background.runner.js';
 import { Catalog } from './catalog.js';
-import { Dispatcher } from './dispatcher.js';
-import { Extensions } from './extensions.js';
-import { ListGuards } from './list-guards.js';
+import { Dispatcher } from './dispatch/dispatcher.js';
+import { Extensions } from './extensions/extensions.js';
+import { ListGuards } from './lists/list-guards.js';
 import { McpServers } from './mcp-servers.js';
 import { ServerScope } from './server-scope.js';
-import { MethodTable } from './method-table.js';
-import { checkIdleClasses } from './requirements.js';
+import { MethodTable } from './dispatch/method-table.js';
+import { checkIdleClasses } from './extensions/requirements.js';
 
 /** The life of one server. All the work that does not depend on a request is done at its boot. */
 @Injectable()

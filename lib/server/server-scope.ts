@@ -5,7 +5,7 @@ import { McpConfig } from '../config/mcp.config.js';
 import { neighbourProblems } from '../config/option-problems.js';
 import { BootReport } from '../discovery/boot-report.js';
 import { McpExplorer } from '../discovery/mcp.explorer.js';
-import { isExtension } from './extensions.js';
+import { isExtension } from './extensions/extensions.js';
 import { McpServers } from './mcp-servers.js';
 
 /** Which of the app's providers belong to one server. */

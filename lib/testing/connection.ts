@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { InputRequest } from '../elicitation/transcript.js';
+import type { InputRequest } from '../elicitation/conversation/transcript.js';
 import { SESSION_HEADER } from '../legacy/session.js';
 import { MetaKey, PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, JsonObject, Result } from '../protocol/protocol.types.js';

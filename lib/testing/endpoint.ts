@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders, IncomingMessage, Server } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { Rounds } from '../elicitation/rounds.js';
+import { Rounds } from '../elicitation/rounds/rounds.js';
 import { HttpTransport } from '../http/http.transport.js';
 import { valueAt } from '../http/param-headers.guard.js';
 import { quote } from '../protocol/json.js';
 import type { JsonObject, RequestId, Result } from '../protocol/protocol.types.js';
 import type { McpServer } from '../server/mcp.server.js';
-import { MethodTable } from '../server/method-table.js';
+import { MethodTable } from '../server/dispatch/method-table.js';
 import { postOverLoopback } from './loopback.js';
 import { type Failure, McpTestError } from './mcp-test.error.js';
 import { RoundTap } from './round-tap.js';

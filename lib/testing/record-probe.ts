@@ -6,7 +6,7 @@ import type {
   ClaimRequest,
   RequestStateStore,
   WriteRequest,
-} from '../elicitation/request-state.store.js';
+} from '../elicitation/store/request-state.store.js';
 import { LONG_MS } from './contract-case.js';
 
 const PATIENCE_MS = 4000;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { Conversation } from '../elicitation/conversation.js';
-import type { Chain } from '../elicitation/chain.js';
+import { Conversation } from '../elicitation/conversation/conversation.js';
+import type { Chain } from '../elicitation/rounds/chain.js';
 import type { Call } from '../execution/call/call.js';
 import { unavailable } from '../execution/store-deadline.js';
 import type { Result } from '../protocol/protocol.types.js';

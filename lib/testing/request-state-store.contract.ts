@@ -1,5 +1,5 @@
 import { deepEqual, equal } from 'node:assert/strict';
-import type { Claim, RecordFields, RequestStateStore } from '../elicitation/request-state.store.js';
+import type { Claim, RecordFields, RequestStateStore } from '../elicitation/store/request-state.store.js';
 import { type ContractCase, pastShort, SHORT_MS } from './contract-case.js';
 import { RecordProbe } from './record-probe.js';
 

@@ -1,4 +1,4 @@
-import type { Rounds } from '../elicitation/rounds.js';
+import type { Rounds } from '../elicitation/rounds/rounds.js';
 import type { RequestId } from '../protocol/protocol.types.js';
 
 export type RunRound = Rounds['run'];

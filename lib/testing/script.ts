@@ -1,4 +1,4 @@
-import type { InputRequest } from '../elicitation/transcript.js';
+import type { InputRequest } from '../elicitation/conversation/transcript.js';
 import { quote } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import type { Message } from './endpoint.js';

@@ -1,6 +1,6 @@
-import { Conversation } from '../elicitation/conversation.js';
+import { Conversation } from '../elicitation/conversation/conversation.js';
 import { ElicitContext } from '../elicitation/elicit.context.js';
-import { consentIn } from '../elicitation/questions.js';
+import { consentIn } from '../elicitation/questions/questions.js';
 import type { Call } from '../execution/call/call.js';
 import type { Gate } from '../execution/handler.js';
 import type { ToolOptions } from './tool.decorator.js';

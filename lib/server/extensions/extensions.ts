@@ -1,0 +1,105 @@
+import { Injectable } from '@nestjs/common';
+import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
+import { BootReport } from '../../discovery/boot-report.js';
+import type { Call } from '../../execution/call/call.js';
+import { conceal } from '../../execution/failures.js';
+import type { JsonObject, Result } from '../../protocol/protocol.types.js';
+import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extension.decorator.js';
+
+type Work = (call: Call) => Promise<Result>;
+
+const EXTENSION_ID = /^[a-z]([a-z\d-]*[a-z\d])?(\.[a-z]([a-z\d-]*[a-z\d])?)*\/[a-z\d]([\w.-]*[a-z\d])?$/i;
+const HOOKS = [
+  'onEntry',
+  'aroundHttp',
+  'aroundRequest',
+  'authorize',
+  'isListed',
+  'aroundToolCall',
+  'onListen',
+  'onDrain',
+];
+
+export const extensionMarkOf = (type: unknown): ExtensionMark | undefined =>
+  typeof type === 'function'
+    ? (Reflect.getMetadata(EXTENSION, type) as ExtensionMark | undefined)
+    : undefined;
+
+export const isExtension = ({ instance }: InstanceWrapper): boolean =>
+  extensionMarkOf((instance as object | undefined)?.constructor) !== undefined;
+
+const isObserver = (extension: object): boolean => extensionMarkOf(extension.constructor)?.observer === true;
+
+/** What decides who gets in comes before what could act on a request. */
+const depthOf = (extension: McpExtensionHooks): number =>
+  isObserver(extension) ? 0 : extension.aroundHttp ? 1 : 2;
+
+/** One that fails must not cut the shutdown short. */
+async function drainOne(extension: McpExtensionHooks): Promise<void> {
+  try {
+    await extension.onDrain?.();
+  } catch (error) {
+    conceal(error, undefined);
+  }
+}
+
+/** Observers go last, when the requests and the other extensions have given them all there is to report. */
+export async function drainExtensions(
+  all: readonly McpExtensionHooks[],
+  requests: Promise<unknown>,
+): Promise<void> {
+  await Promise.all([requests, ...all.filter((extension) => !isObserver(extension)).map(drainOne)]);
+  await Promise.all(all.filter(isObserver).map(drainOne));
+}
+
+/** The extensions of one server. */
+@Injectable()
+export class Extensions {
+  readonly all: McpExtensionHooks[] = [];
+  readonly aroundHttp: Required<McpExtensionHooks>['aroundHttp'][] = [];
+  readonly advertised: Record<string, JsonObject> = {};
+  /** Those that 2025-era clients may use too. */
+  readonly legacy = new Map<string, NonNullable<ExtensionMark['legacy']>>();
+  private readonly names = new Map<string, string>();
+
+  constructor(private readonly report: BootReport) {}
+
+  add(provider: InstanceWrapper): void {
+    const instance = provider.instance as McpExtensionHooks | null | undefined;
+    const mark = extensionMarkOf(instance?.constructor);
+    if (!instance || !mark || this.all.includes(instance)) return;
+    const { id, settings = {} } = mark;
+    const { name } = instance.constructor;
+    if (!EXTENSION_ID.test(id))
+      this.report.add(name, `"${id}" is not an extension id. Write it as com.example/thing.`);
+    if (this.names.has(id))
+      this.report.add(name, `"${id}" is already taken by ${this.names.get(id)}. Change one of them.`);
+    if (
+      (!provider.isDependencyTreeStatic() || provider.isTransient) &&
+      HOOKS.some((hook) => hook in instance)
+    ) {
+      this.report.add(
+        name,
+        'an extension with hooks must be a singleton. Resolve scoped providers inside the hook.',
+      );
+    }
+    this.names.set(id, name);
+    this.all.push(instance);
+    this.all.sort((a, b) => depthOf(a) - depthOf(b));
+    if (instance.aroundHttp) this.aroundHttp.push(instance.aroundHttp.bind(instance));
+    if (settings) this.advertised[id] = settings;
+    if (mark.legacy) this.legacy.set(id, mark.legacy);
+  }
+
+  has(id: string): boolean {
+    return this.names.has(id);
+  }
+
+  /** Built once, so a hook that nobody implements costs nothing. The first extension is the outermost. */
+  wrap(hook: 'aroundRequest' | 'aroundToolCall', work: Work): Work {
+    return this.all.reduceRight<Work>((next, extension) => {
+      const around = extension[hook]?.bind(extension);
+      return around ? async (call) => around(call, () => next(call)) : next;
+    }, work);
+  }
+}
