@@ -1,17 +1,17 @@
 import { type DynamicModule, Global, Module, type Provider } from '@nestjs/common';
 import { replaceable } from '../extension/index.js';
 import { McpRedisConnection } from '../redis/mcp-redis.connection.js';
-import { BullTaskQueue } from './bull-task.queue.js';
-import { LocalTaskQueue } from './local-task.queue.js';
-import { MemoryTaskStore } from './memory-task.store.js';
-import { RedisTaskStore } from './redis-task.store.js';
+import { BullTaskQueue } from './queue/bull-task.queue.js';
+import { LocalTaskQueue } from './queue/local-task.queue.js';
+import { MemoryTaskStore } from './store/memory-task.store.js';
+import { RedisTaskStore } from './store/redis-task.store.js';
 import { TaskAccess } from './task.access.js';
 import { TaskBackend } from './task.backend.js';
 import { TaskContext } from './task.context.js';
 import { TaskCreator } from './task.creator.js';
-import { TaskQueue } from './task.queue.js';
-import { TaskStore } from './task.store.js';
-import { TaskWorker } from './task.worker.js';
+import { TaskQueue } from './queue/task.queue.js';
+import { TaskStore } from './store/task.store.js';
+import { TaskWorker } from './worker/task.worker.js';
 import { TasksExtension } from './tasks.extension.js';
 import { ConfigurableModuleClass, type McpTasksOptions } from './tasks.options.js';
 

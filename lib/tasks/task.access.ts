@@ -3,9 +3,9 @@ import { type Call, digest, isSameCaller, McpServers, refuseNewerFormat } from '
 import { McpError } from '../index.js';
 import { TaskBackend } from './task.backend.js';
 import { TASKS } from './task.decorator.js';
-import { taskKey, type TaskRecord } from './task.record.js';
-import type { TaskState } from './task.state.js';
-import { TaskWorker } from './task.worker.js';
+import { taskKey, type TaskRecord } from './record/task.record.js';
+import type { TaskState } from './record/task.state.js';
+import { TaskWorker } from './worker/task.worker.js';
 
 export const followsTasks = ({ meta }: Call): boolean => Boolean(meta.clientCapabilities.extensions?.[TASKS]);
 

@@ -1,8 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AuditTrail, type McpServer, Topics } from '../extension/index.js';
-import { TaskQueue } from './task.queue.js';
-import { type Backend, TaskRecord } from './task.record.js';
-import { TaskStore } from './task.store.js';
+import { TaskQueue } from './queue/task.queue.js';
+import { type Backend, TaskRecord } from './record/task.record.js';
+import { TaskStore } from './store/task.store.js';
 import { type McpTasksOptions, TASKS_OPTIONS } from './tasks.options.js';
 
 @Injectable()

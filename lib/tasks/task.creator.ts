@@ -9,12 +9,12 @@ import {
   type Result,
 } from '../extension/index.js';
 import { McpError } from '../index.js';
-import { LocalTaskQueue } from './local-task.queue.js';
-import { takeSnapshot } from './request-snapshot.js';
+import { LocalTaskQueue } from './queue/local-task.queue.js';
+import { takeSnapshot } from './record/request-snapshot.js';
 import { TaskBackend } from './task.backend.js';
 import type { TaskOptions } from './task.decorator.js';
-import { newTaskId, taskKey } from './task.record.js';
-import { isFinished, LEASE_MS, type TaskState, toWire } from './task.state.js';
+import { newTaskId, taskKey } from './record/task.record.js';
+import { isFinished, LEASE_MS, type TaskState, toWire } from './record/task.state.js';
 import { optionProblems } from './tasks.options.js';
 
 /** A call as the guards left it, before pipes, interceptors or a deferred handler could change it. */

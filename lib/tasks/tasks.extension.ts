@@ -16,9 +16,9 @@ import { assertFollowsTasks, followsTasks, TaskAccess } from './task.access.js';
 import { TASK_LOCAL, type TaskLocal } from './task.context.js';
 import { TaskCreator } from './task.creator.js';
 import { assertValidTask, taskOptionsOf, TASKS } from './task.decorator.js';
-import type { TaskRecord } from './task.record.js';
-import { HEARTBEAT_MS, LEASE_MS, type Patch, type TaskState, toWire } from './task.state.js';
-import { TaskWorker } from './task.worker.js';
+import type { TaskRecord } from './record/task.record.js';
+import { HEARTBEAT_MS, LEASE_MS, type Patch, type TaskState, toWire } from './record/task.state.js';
+import { TaskWorker } from './worker/task.worker.js';
 
 const BY_ID = { nameParam: 'taskId', ignoreUnknownParams: true };
 /** Kept from interceptors, which have had their turn at the result in the worker and must not reshape the protocol. */

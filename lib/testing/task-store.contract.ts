@@ -1,6 +1,6 @@
 import { deepEqual, equal } from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import type { TaskFields, TaskStore } from '../tasks/task.store.js';
+import type { TaskFields, TaskStore } from '../tasks/store/task.store.js';
 import { type ContractCase, LONG_MS, pastShort, SHORT_MS } from './contract-case.js';
 
 async function check(

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Cluster, Redis } from 'ioredis';
-import { TaskQueue } from '../../lib/tasks/task.queue.js';
+import { TaskQueue } from '../../lib/tasks/queue/task.queue.js';
 import { describeRedis, freePort } from '../support/redis.js';
 import { until } from '../support/until.js';
 import { startTaskFleet, type TaskApp, type TaskFleet, tokenOf, WHOLE_RUN, YES } from './task-fleet.js';

@@ -1,4 +1,4 @@
-import { MemoryTaskStore } from '../../lib/tasks/memory-task.store.js';
+import { MemoryTaskStore } from '../../lib/tasks/store/memory-task.store.js';
 
 it('takes no large result once results have overfilled the memory store, but still a change of status', async () => {
   const store = new MemoryTaskStore(100_000);

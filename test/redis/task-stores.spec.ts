@@ -1,5 +1,5 @@
 import { MemoryTaskStore } from 'nest-mcp-kit/tasks';
-import { RedisTaskStore } from '../../lib/tasks/redis-task.store.js';
+import { RedisTaskStore } from '../../lib/tasks/store/redis-task.store.js';
 import { taskStoreContract } from 'nest-mcp-kit/testing';
 import { describeRedis, startRedis, type TestRedis } from '../support/redis.js';
 

@@ -1,9 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { StoredTranscript } from '../extension/index.js';
-import { ToolError } from '../index.js';
-import type { TaskRecord } from './task.record.js';
-import { EXPIRED, HEARTBEAT_MS, isFinished, LEASE_MS, type Patch, type TaskState } from './task.state.js';
+import type { StoredTranscript } from '../../extension/index.js';
+import { ToolError } from '../../index.js';
+import type { TaskRecord } from '../record/task.record.js';
+import {
+  EXPIRED,
+  HEARTBEAT_MS,
+  isFinished,
+  LEASE_MS,
+  type Patch,
+  type TaskState,
+} from '../record/task.state.js';
 
 const RETRY_MS = 500;
 

@@ -1,5 +1,5 @@
-import type { McpRedisConnection } from '../redis/mcp-redis.connection.js';
-import { RedisScript } from '../redis/redis-script.js';
+import type { McpRedisConnection } from '../../redis/mcp-redis.connection.js';
+import { RedisScript } from '../../redis/redis-script.js';
 import { type StoredTask, type TaskFields, TaskStore } from './task.store.js';
 
 /** Arguments: the expected revision (-1 for none), ttlMs, then pairs. Sealed values are unique, so a resent write knows itself. */

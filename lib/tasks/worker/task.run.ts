@@ -7,15 +7,15 @@ import {
   type Result,
   syntheticHttp,
   type Transcript,
-} from '../extension/index.js';
-import type { McpError } from '../index.js';
-import { openSnapshot } from './request-snapshot.js';
-import type { TaskBackend } from './task.backend.js';
-import { TASK_LOCAL, type TaskLocal } from './task.context.js';
+} from '../../extension/index.js';
+import type { McpError } from '../../index.js';
+import { openSnapshot } from '../record/request-snapshot.js';
+import type { TaskBackend } from '../task.backend.js';
+import { TASK_LOCAL, type TaskLocal } from '../task.context.js';
 import { stopped, TaskLease } from './task.lease.js';
 import { TaskQuestions } from './task.questions.js';
-import type { TaskRecord } from './task.record.js';
-import { failure, isFinished, type Patch, type TaskInput, type TaskState } from './task.state.js';
+import type { TaskRecord } from '../record/task.record.js';
+import { failure, isFinished, type Patch, type TaskInput, type TaskState } from '../record/task.state.js';
 
 type Step = Parameters<ConversationHost['saveStep']>[1];
 

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
-import { conceal, McpServers } from '../extension/index.js';
-import { TaskBackend } from './task.backend.js';
-import type { TaskJob } from './task.queue.js';
-import type { TaskRecord } from './task.record.js';
+import { conceal, McpServers } from '../../extension/index.js';
+import { TaskBackend } from '../task.backend.js';
+import type { TaskJob } from '../queue/task.queue.js';
+import type { TaskRecord } from '../record/task.record.js';
 import { TaskRun } from './task.run.js';
 import {
   EXPIRED,
@@ -14,7 +14,7 @@ import {
   MAX_ATTEMPTS,
   type Patch,
   type TaskState,
-} from './task.state.js';
+} from '../record/task.state.js';
 
 const RETRY_MS = 1000;
 /** After an outage of the store, or by a fast clock, every lease looks stale. A live holder has this long to say so. */

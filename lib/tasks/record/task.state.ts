@@ -7,7 +7,7 @@ import {
   type PendingQuestion,
   type RequestMeta,
   type Result,
-} from '../extension/index.js';
+} from '../../extension/index.js';
 import type { RequestSnapshot } from './request-snapshot.js';
 
 /** A worker that has not been heard of for this long is suspected. */

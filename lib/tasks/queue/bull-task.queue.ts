@@ -1,8 +1,8 @@
 import { Logger } from '@nestjs/common';
 import type { ConnectionOptions, Queue, Worker } from 'bullmq';
-import { digest, importPeer } from '../extension/index.js';
-import type { McpRedisConnection } from '../redis/mcp-redis.connection.js';
-import { describeRedisError } from '../redis/redis-error.js';
+import { digest, importPeer } from '../../extension/index.js';
+import type { McpRedisConnection } from '../../redis/mcp-redis.connection.js';
+import { describeRedisError } from '../../redis/redis-error.js';
 import { type Attend, type TaskJob, TaskQueue } from './task.queue.js';
 
 type BullMq = typeof import('bullmq');

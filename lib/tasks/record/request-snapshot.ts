@@ -5,8 +5,8 @@ import {
   encodeValue,
   type HostRequest,
   TENANT_HEADER,
-} from '../extension/index.js';
-import type { TaskContextHook } from './tasks.options.js';
+} from '../../extension/index.js';
+import type { TaskContextHook } from '../tasks.options.js';
 
 /** Who made a task, without what would let anyone act as them. */
 export interface RequestSnapshot {

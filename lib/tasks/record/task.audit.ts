@@ -1,5 +1,5 @@
-import { type AuditTrail, CredentialFilter, type McpConfig } from '../extension/index.js';
-import type { McpAuditEvent } from '../index.js';
+import { type AuditTrail, CredentialFilter, type McpConfig } from '../../extension/index.js';
+import type { McpAuditEvent } from '../../index.js';
 import { isFinished, type TaskState } from './task.state.js';
 
 function outcomeOf({ status, result }: TaskState): McpAuditEvent['outcome'] {

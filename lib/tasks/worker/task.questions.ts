@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import type { PendingQuestion, Transcript } from '../extension/index.js';
+import type { PendingQuestion, Transcript } from '../../extension/index.js';
 import { stopped, type TaskLease } from './task.lease.js';
-import type { Patch, TaskState } from './task.state.js';
+import type { Patch, TaskState } from '../record/task.state.js';
 
 /** A task may use a key only once on the wire, so a question that is asked again gets a number. */
 function wireKey(key: string, used: readonly string[]): string {

@@ -9,11 +9,11 @@ import {
   type Topics,
   Transcript,
   withinDeadline,
-} from '../extension/index.js';
+} from '../../extension/index.js';
 import { auditChange } from './task.audit.js';
-import type { TaskQueue } from './task.queue.js';
+import type { TaskQueue } from '../queue/task.queue.js';
 import { isFinished, type Patch, type TaskInput, type TaskState } from './task.state.js';
-import type { TaskFields, TaskStore } from './task.store.js';
+import type { TaskFields, TaskStore } from '../store/task.store.js';
 
 export interface Backend {
   readonly store: TaskStore;
