@@ -6,7 +6,7 @@ import type { Handler, Outcome } from '../execution/handler.js';
 import { withinLimit } from '../execution/payload.js';
 import { isRecord, RawJson } from '../protocol/json.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
-import { stringify } from '../schema/serialize.js';
+import { stringify } from '../schema/serialization/serialize.js';
 import type { PromptOptions } from './prompt.decorator.js';
 
 function toMessage(message: unknown): JsonObject {

@@ -7,7 +7,7 @@ import { isBinary, readBinary, withinLimit } from '../execution/payload.js';
 import { quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import type { CacheHints, JsonObject, Result } from '../protocol/protocol.types.js';
-import { stringify } from '../schema/serialize.js';
+import { stringify } from '../schema/serialization/serialize.js';
 import type { ResourceMark } from './resource.decorator.js';
 import type { UriTemplate } from './uri-template.js';
 

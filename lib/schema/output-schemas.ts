@@ -7,7 +7,7 @@ import { isSureToCompile } from './json-schema/sure-to-compile.js';
 import type { Checked, Issue, JsonSchema, OutputSchema } from './schema.types.js';
 import { DtoAdopter } from './serialization/dto-adopter.js';
 import { PlainWriter } from './serialization/plain-writer.js';
-import { stringify } from './serialize.js';
+import { stringify } from './serialization/serialize.js';
 import { type Standard, standardJsonSchema, standardPath } from './standard-schema.js';
 import { lazy, then } from './values.js';
 

@@ -1,7 +1,7 @@
 import { conceal } from '../execution/failures.js';
 import { isRecord } from '../protocol/json.js';
 import type { OutputSchema } from '../schema/schema.types.js';
-import { stringify } from '../schema/serialize.js';
+import { stringify } from '../schema/serialization/serialize.js';
 import { ToolResult } from './tool-result.js';
 
 // The model must not take this for a failed write and send it again.

@@ -13,7 +13,7 @@ import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import { headerParams } from '../schema/header-params.js';
 import { describeIssues } from '../schema/issues.js';
 import type { OutputSchema } from '../schema/schema.types.js';
-import { stringify } from '../schema/serialize.js';
+import { stringify } from '../schema/serialization/serialize.js';
 import { isAdopted, UNPRESENTABLE } from './adoption.js';
 import { roundPolicy } from './round-policy.js';
 import { ToolResult, type ToolResultFields } from './tool-result.js';

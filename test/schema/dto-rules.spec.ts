@@ -1,6 +1,6 @@
 import * as cv from 'class-validator';
-import { RULES } from '../../lib/schema/dto/rule-table.js';
-import { Rule } from '../../lib/schema/dto/rule.js';
+import { RULES } from '../../lib/schema/dto/rules/rule-table.js';
+import { Rule } from '../../lib/schema/dto/rules/rule.js';
 import { compile, dtoWith } from './dto/compile.js';
 import { SAMPLES, STRUCTURAL } from './dto/samples.js';
 

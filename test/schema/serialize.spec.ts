@@ -1,6 +1,6 @@
 import { Exclude, Expose, instanceToPlain, Transform, Type } from 'class-transformer';
 import fc from 'fast-check';
-import { stringify } from '../../lib/schema/serialize.js';
+import { stringify } from '../../lib/schema/serialization/serialize.js';
 
 const json = (value) => JSON.parse(stringify(value)!);
 const make = (type, fields) => Object.assign(new type(), fields);

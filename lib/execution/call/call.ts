@@ -13,7 +13,7 @@ import type {
   RequestMeta,
   RpcRequest,
 } from '../../protocol/protocol.types.js';
-import { stringify } from '../../schema/serialize.js';
+import { stringify } from '../../schema/serialization/serialize.js';
 import type { CallNotes } from './call-notes.js';
 import type { Entry } from '../entry.interface.js';
 import type { Exchange } from './exchange.interface.js';

@@ -13,7 +13,7 @@ import {
 import type { ArgSpec } from '../schema.types.js';
 import { annotationsOf, isJsonDefault } from './annotations.js';
 import type { FieldModel, Hint, ModelOf, Report } from './dto.model.js';
-import { createShape } from './shape.js';
+import { createShape } from './wire-shape.js';
 import { classHint, enumValues, fieldHint, initialHint, valuesHint } from './type-hints.js';
 
 /** The fields that Nest's pipes keep their settings in. A pipe given as a class has none. */

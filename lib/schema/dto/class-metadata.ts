@@ -4,7 +4,7 @@ import { getMetadataStorage, type MetadataStorage } from 'class-validator';
 import type { FieldMarker } from '../field.decorator.js';
 import type { FieldOptions, JsonSchema, RuleSelection } from '../schema.types.js';
 import { transformerMetadata } from '../transformer-metadata.js';
-import type { RuleMetadata } from './rule.js';
+import type { RuleMetadata } from './rules/rule.js';
 
 export type Direction = 'input' | 'output';
 

@@ -2,12 +2,12 @@ import type { Type } from '@nestjs/common';
 import type { ArgSpec, InputSchema, JsonSchema, RuleSelection, SchemaSettings } from '../schema.types.js';
 import { cached } from '../values.js';
 import { argField } from './arg-field.js';
-import { CheckRun } from './check-run.js';
+import { CheckRun } from './readers/check-run.js';
 import type { DtoModel, ModelOf } from './dto.model.js';
 import { fillInputModel } from './input-model.js';
 import { emptyModel, modelCache } from './model-cache.js';
 import { fillOutputModel } from './output-model.js';
-import { ReaderCache } from './reader-cache.js';
+import { ReaderCache } from './readers/reader-cache.js';
 import { SchemaRenderer } from './schema-renderer.js';
 
 export interface DtoInputSpec {

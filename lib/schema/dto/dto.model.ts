@@ -1,7 +1,7 @@
 import type { Type } from '@nestjs/common';
 import type { JsonSchema } from '../schema.types.js';
 import type { Fields } from '../values.js';
-import type { Rule } from './rule.js';
+import type { Rule } from './rules/rule.js';
 
 export type Kind = 'any' | 'string' | 'number' | 'integer' | 'boolean' | 'date' | 'array' | 'object';
 
@@ -32,8 +32,8 @@ export interface Union<T> {
 }
 
 /** The one description of a value from which both its schema and its validator are made. */
-export interface Shape extends Pick<Hint, 'kind' | 'collection' | 'raw'> {
-  items?: Shape;
+export interface WireShape extends Pick<Hint, 'kind' | 'collection' | 'raw'> {
+  items?: WireShape;
   dto?: DtoModel;
   union?: Union<DtoModel>;
   keywords: JsonSchema;
@@ -48,7 +48,7 @@ export interface FieldModel {
   property: string;
   /** The name on the wire. */
   key: string;
-  shape: Shape;
+  shape: WireShape;
   required: boolean;
   nullable: boolean;
   /** Title, description, examples, default and the like. */

@@ -1,11 +1,11 @@
 import { annotationsOf, isJsonDefault } from './annotations.js';
 import type { PropertyMetadata } from './class-metadata.js';
-import type { FieldModel, FieldValidation, ModelOf, Report, Shape } from './dto.model.js';
+import type { FieldModel, FieldValidation, ModelOf, Report, WireShape } from './dto.model.js';
 import { inputTransform } from './input-transform.js';
-import { contradiction } from './keywords.js';
-import { refusedBy, sortRules, type PropertyRules } from './property-rules.js';
-import type { Rule } from './rule.js';
-import { applyRule, createShape, targetOf } from './shape.js';
+import { contradiction } from './rules/keywords.js';
+import { refusedBy, sortRules, type PropertyRules } from './rules/property-rules.js';
+import type { Rule } from './rules/rule.js';
+import { applyRule, createShape, targetOf } from './wire-shape.js';
 import { wireType } from './wire-type.js';
 
 export interface Initial {
@@ -117,14 +117,19 @@ function isNullable(
   return !isRefusedByRules;
 }
 
-function restatesType({ spec, constraints }: Rule, shape: Shape): boolean {
+function restatesType({ spec, constraints }: Rule, shape: WireShape): boolean {
   const keywords = spec?.stated === 'exact' && spec.keywords?.(constraints, shape);
   return (
     Boolean(keywords) && !Object.keys(keywords as object).length && (spec?.kind ?? shape.kind) === shape.kind
   );
 }
 
-function findProblems(shape: Shape, { nested }: PropertyRules, isTransformed: boolean, report: Report): void {
+function findProblems(
+  shape: WireShape,
+  { nested }: PropertyRules,
+  isTransformed: boolean,
+  report: Report,
+): void {
   const leaf = shape.items ?? shape;
   if (nested && !isTransformed && !leaf.dto && !leaf.union) {
     report('has @ValidateNested, but its class is not known. Add @Type(() => TheClass).');

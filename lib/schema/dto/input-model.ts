@@ -4,7 +4,7 @@ import type { Fields } from '../values.js';
 import { lineageOf, readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { DtoModel, ModelOf } from './dto.model.js';
 import { hiddenField, inputField } from './input-field.js';
-import { attempt } from './rule.js';
+import { attempt } from './rules/rule.js';
 
 export function fillInputModel(model: DtoModel, selection: RuleSelection, modelOf: ModelOf): void {
   const { type, problems } = model;

@@ -3,7 +3,7 @@ import { isRecord } from '../../protocol/json.js';
 import type { Fields } from '../values.js';
 import type { PropertyMetadata } from './class-metadata.js';
 import type { FieldModel, Hint, Kind } from './dto.model.js';
-import { attempt } from './rule.js';
+import { attempt } from './rules/rule.js';
 
 type Transform = NonNullable<FieldModel['transform']>;
 

@@ -1,7 +1,7 @@
 import { JsonValidator } from '../json-schema/json-validator.js';
 import { SchemaError } from '../schema.error.js';
 import type { JsonSchema } from '../schema.types.js';
-import type { DtoModel, FieldModel, Shape } from './dto.model.js';
+import type { DtoModel, FieldModel, WireShape } from './dto.model.js';
 
 interface Tag {
   key: string;
@@ -67,7 +67,7 @@ export class SchemaRenderer {
     return { ...schema, description: sentences.join(' ') };
   }
 
-  private shape({ kind, raw, dto, union, items, keywords }: Shape): JsonSchema {
+  private shape({ kind, raw, dto, union, items, keywords }: WireShape): JsonSchema {
     if (raw) return raw;
     if (dto) return { ...this.reference(dto), ...keywords };
     if (union)

@@ -3,9 +3,9 @@ import { TransformationType } from 'class-transformer';
 import { types } from 'node:util';
 import { isRecord } from '../../protocol/json.js';
 import { readProperties } from '../dto/class-metadata.js';
-import { sortRules } from '../dto/property-rules.js';
+import { sortRules } from '../dto/rules/property-rules.js';
 import { wireType } from '../dto/wire-type.js';
-import { toPlain } from '../serialize.js';
+import { toPlain } from './serialize.js';
 import { transformerMetadata } from '../transformer-metadata.js';
 import { cached, defineField, type Fields, isPlain } from '../values.js';
 import {

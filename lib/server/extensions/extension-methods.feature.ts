@@ -8,7 +8,7 @@ import { HandlerFactory } from '../../execution/handler.factory.js';
 import type { Outcome } from '../../execution/handler.js';
 import { Section } from '../../execution/section.js';
 import type { Result } from '../../protocol/protocol.types.js';
-import { stringify } from '../../schema/serialize.js';
+import { stringify } from '../../schema/serialization/serialize.js';
 import type { MethodMark } from './extension.decorator.js';
 import { extensionMarkOf } from './extensions.js';
 import type { Route } from '../dispatch/method-table.js';

@@ -1,8 +1,8 @@
-import type { Check, Hint, ModelOf, Shape } from './dto.model.js';
-import { keywordChecks, mergeKeywords } from './keywords.js';
-import type { Rule } from './rule.js';
+import type { Check, Hint, ModelOf, WireShape } from './dto.model.js';
+import { keywordChecks, mergeKeywords } from './rules/keywords.js';
+import type { Rule } from './rules/rule.js';
 
-export function createShape(hint: Hint, modelOf: ModelOf): Shape {
+export function createShape(hint: Hint, modelOf: ModelOf): WireShape {
   const { kind, collection, raw, dto, union, values, format } = hint;
   const items = hint.items ?? (kind === 'array' || collection ? { kind: 'any' } : undefined);
   const keywords = { ...(values?.length && { enum: values }), ...(format && { format }) };
@@ -23,7 +23,7 @@ export function createShape(hint: Hint, modelOf: ModelOf): Shape {
 }
 
 /** The shape that a rule applies to. */
-export function targetOf(shape: Shape, rule: Rule): Shape {
+export function targetOf(shape: WireShape, rule: Rule): WireShape {
   return (rule.each && shape.items) || shape;
 }
 
@@ -31,7 +31,7 @@ export function targetOf(shape: Shape, rule: Rule): Shape {
  * States a rule in the shape as far as JSON Schema can, and checks it there if the wire value is enough.
  * Returns false if the rule must still run on the finished instance.
  */
-export function applyRule(shape: Shape, rule: Rule): boolean {
+export function applyRule(shape: WireShape, rule: Rule): boolean {
   const { spec, test } = rule;
   const keywords = spec?.keywords?.(rule.constraints, shape);
   const isExact = keywords && spec?.stated === 'exact';
@@ -50,6 +50,6 @@ export function applyRule(shape: Shape, rule: Rule): boolean {
   return true;
 }
 
-export function isScalarShape({ kind }: Shape): boolean {
+export function isScalarShape({ kind }: WireShape): boolean {
   return kind === 'string' || kind === 'number' || kind === 'integer' || kind === 'boolean';
 }

@@ -1,9 +1,9 @@
 import type { Type } from '@nestjs/common';
-import { isRecord } from '../../protocol/json.js';
-import type { Fields } from '../values.js';
+import { isRecord } from '../../../protocol/json.js';
+import type { Fields } from '../../values.js';
 import type { CheckRun } from './check-run.js';
-import type { FieldValidation, ModelOf } from './dto.model.js';
-import type { Rule } from './rule.js';
+import type { FieldValidation, ModelOf } from '../dto.model.js';
+import type { Rule } from '../rules/rule.js';
 
 /** Runs rules on a finished instance, as class-validator would. */
 export class RuleRunner {

@@ -1,5 +1,5 @@
 import { ValidationTypes } from 'class-validator';
-import type { Condition } from './dto.model.js';
+import type { Condition } from '../dto.model.js';
 import { Rule, type RuleMetadata } from './rule.js';
 
 /** A property's class-validator metadata, sorted by what it does. */

@@ -1,7 +1,7 @@
-import { JsonValidator } from '../json-schema/json-validator.js';
-import type { JsonSchema } from '../schema.types.js';
-import { cached } from '../values.js';
-import type { DtoModel, ModelOf } from './dto.model.js';
+import { JsonValidator } from '../../json-schema/json-validator.js';
+import type { JsonSchema } from '../../schema.types.js';
+import { cached } from '../../values.js';
+import type { DtoModel, ModelOf } from '../dto.model.js';
 import { objectReader } from './object-reader.js';
 import { RuleRunner } from './rule-runner.js';
 import type { ObjectReader, Readers } from './value-reader.js';

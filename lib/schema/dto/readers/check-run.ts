@@ -1,6 +1,6 @@
-import { formatPath } from '../issues.js';
-import type { Checked, Issue } from '../schema.types.js';
-import { unknownKeyMessage } from '../unknown-key.js';
+import { formatPath } from '../../issues.js';
+import type { Checked, Issue } from '../../schema.types.js';
+import { unknownKeyMessage } from '../../unknown-key.js';
 
 /** Far beyond real data, and far from the end of the stack. */
 const MAX_DEPTH = 256;

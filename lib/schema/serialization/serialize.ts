@@ -1,4 +1,4 @@
-import { PlainWriter } from './serialization/plain-writer.js';
+import { PlainWriter } from './plain-writer.js';
 
 /** JSON data for whatever a handler returns, honouring class-transformer's decorators at any depth. */
 export function toPlain(value: unknown): unknown {

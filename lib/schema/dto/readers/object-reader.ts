@@ -1,9 +1,9 @@
-import type { Fields } from '../values.js';
+import type { Fields } from '../../values.js';
 import { Stage, type CheckRun } from './check-run.js';
-import type { DtoModel, FieldModel } from './dto.model.js';
+import type { DtoModel, FieldModel } from '../dto.model.js';
 import { FieldReader } from './field-reader.js';
 import type { RuleRunner } from './rule-runner.js';
-import { isScalarShape } from './shape.js';
+import { isScalarShape } from '../wire-shape.js';
 import { TYPE_TESTS, type ObjectReader, type Readers } from './value-reader.js';
 
 /**

@@ -1,8 +1,8 @@
-import type { JsonSchema } from '../schema.types.js';
-import type { Kind, Shape } from './dto.model.js';
+import type { JsonSchema } from '../../schema.types.js';
+import type { Kind, WireShape } from '../dto.model.js';
 import { listValues } from './keywords.js';
-import { escapePattern, toPattern } from './pattern.js';
-import { enumValues, isScalar } from './type-hints.js';
+import { escapePattern, toPattern } from './to-pattern.js';
+import { enumValues, isScalar } from '../type-hints.js';
 
 /* eslint-disable @typescript-eslint/no-explicit-any, @typescript-eslint/no-unsafe-assignment, @typescript-eslint/no-unsafe-argument -- each decorator has its own constraints */
 type Constraints = any[];
@@ -12,7 +12,7 @@ export interface RuleSpec {
   kind?: Kind;
   /** The only values that can pass. */
   values?: (constraints: Constraints) => readonly unknown[];
-  keywords?: (constraints: Constraints, shape: Shape) => JsonSchema | undefined;
+  keywords?: (constraints: Constraints, shape: WireShape) => JsonSchema | undefined;
   /** Part of the stock message. It tells the built-in rule from a custom one of the same name. */
   says?: string;
   /**
@@ -71,7 +71,7 @@ const lengths: Keywords = ([min, max]) => ({
 });
 const present: Keywords = (_, { kind }) => (kind === 'any' ? undefined : {});
 const asList = ([values]: Constraints): unknown[] => (Array.isArray(values) ? values : []);
-const holdsScalars = ({ items }: Shape): boolean =>
+const holdsScalars = ({ items }: WireShape): boolean =>
   ['string', 'number', 'integer', 'boolean'].includes(items?.kind ?? '');
 
 const HASH_LENGTHS: Record<string, number> = {

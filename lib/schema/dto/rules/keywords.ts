@@ -1,5 +1,5 @@
-import type { JsonSchema } from '../schema.types.js';
-import type { Check } from './dto.model.js';
+import type { JsonSchema } from '../../schema.types.js';
+import type { Check } from '../dto.model.js';
 
 type KeywordCheck = (limit: never) => [test: Check['test'], message: string];
 

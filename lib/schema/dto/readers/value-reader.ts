@@ -1,9 +1,9 @@
-import { isRecord } from '../../protocol/json.js';
-import type { JsonSchema } from '../schema.types.js';
-import type { Fields } from '../values.js';
+import { isRecord } from '../../../protocol/json.js';
+import type { JsonSchema } from '../../schema.types.js';
+import type { Fields } from '../../values.js';
 import type { CheckRun } from './check-run.js';
-import type { Check, DtoModel, Kind, Shape, Union } from './dto.model.js';
-import { listValues } from './keywords.js';
+import type { Check, DtoModel, Kind, WireShape, Union } from '../dto.model.js';
+import { listValues } from '../rules/keywords.js';
 
 /** Checks a wire value and builds what the handler gets. After a failure, its result means nothing. */
 export type Reader = (value: unknown, run: CheckRun) => unknown;
@@ -37,18 +37,18 @@ export const TYPE_TESTS: Record<Kind, [test: (value: unknown) => boolean, expect
   object: [isRecord, 'an object'],
 };
 
-export function expectation({ kind, keywords }: Shape): string {
+export function expectation({ kind, keywords }: WireShape): string {
   return keywords.enum ? `one of ${listValues(keywords.enum as unknown[])}` : TYPE_TESTS[kind][1];
 }
 
-function mismatch(shape: Shape, value: unknown): string {
+function mismatch(shape: WireShape, value: unknown): string {
   // Parsing has rounded it, so it may be another account's number by now.
   return shape.kind === 'integer' && Number.isInteger(value)
     ? `must be within ±${Number.MAX_SAFE_INTEGER}; a larger integer loses digits`
     : `must be ${expectation(shape)}`;
 }
 
-export function valueReader(shape: Shape, readers: Readers): Reader {
+export function valueReader(shape: WireShape, readers: Readers): Reader {
   const [hasType] = TYPE_TESTS[shape.kind];
   const { checks } = shape;
   const build = builder(shape, readers);
@@ -64,7 +64,10 @@ export function valueReader(shape: Shape, readers: Readers): Reader {
 
 type Builder = (value: never, run: CheckRun) => unknown;
 
-function builder({ kind, raw, dto, union, items, collection }: Shape, readers: Readers): Builder | undefined {
+function builder(
+  { kind, raw, dto, union, items, collection }: WireShape,
+  readers: Readers,
+): Builder | undefined {
   if (raw) {
     const check = readers.raw(raw);
     return (value, run) => {

@@ -4,11 +4,11 @@ import {
   type ValidationArguments,
   type ValidatorConstraintInterface,
 } from 'class-validator';
-import { truncateKey } from '../unknown-key.js';
-import type { Condition } from './dto.model.js';
+import { truncateKey } from '../../unknown-key.js';
+import type { Condition } from '../dto.model.js';
 import { shortcut, type Validate } from './rule-shortcuts.js';
 import { RULES, type RuleSpec } from './rule-table.js';
-import { isScalar } from './type-hints.js';
+import { isScalar } from '../type-hints.js';
 
 export type RuleMetadata = ReturnType<MetadataStorage['getTargetValidationMetadatas']>[number];
 type ConstraintMetadata = ReturnType<MetadataStorage['getTargetValidatorConstraints']>[number];
