@@ -1,14 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
+import { Conversation } from '../elicitation/conversation/conversation.js';
+import { Chain } from '../elicitation/rounds/chain.js';
 import { outcomeUnknown } from '../elicitation/steps/journal.js';
 import type { InputRequest } from '../elicitation/conversation/transcript.js';
 import { Call } from '../execution/call/call.js';
 import { presentFailure } from '../execution/failures.js';
 import type { Exchange } from '../execution/call/exchange.interface.js';
-import { isUnavailable } from '../execution/store-deadline.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, RequestMeta, Result, RpcRequest } from '../protocol/protocol.types.js';
+import { isUnavailable } from '../protocol/unavailable.js';
 import { Dispatcher } from '../server/dispatch/dispatcher.js';
 import { Extensions } from '../server/extensions/extensions.js';
 import { ToolError } from '../tools/tool.error.js';
@@ -24,6 +26,13 @@ function cannotServe({ extensions, ...needed }: ClientCapabilities, tooNew: bool
     ? `needs the extension ${Object.keys(extensions).join(', ')}, which ${why}`
     : `has to ask a question, and this client does not support ${JSON.stringify(needed)}`;
   return new ToolError(`This request ${cause}. It was not carried out.`);
+}
+
+/** A 503 asks for the same round again. This client has no state to send, and would start a second call. */
+function mayBeSentAgain(call: Call): boolean {
+  if (call.params.requestState !== undefined) return false;
+  const host = Conversation.of(call)?.host;
+  return !(host instanceof Chain && host.stepsWouldRepeat);
 }
 
 /** Does for a 2025-era client what a current one does itself: sends the request again with each round's answers. */
@@ -80,8 +89,7 @@ export class RoundDriver {
 
   private present(error: unknown, call: Call, session?: Session): Result {
     if (error instanceof ToolError) return presentFailure(error, call);
-    // A 503 asks for the same round again. This client has no state to send, and would start a second call.
-    if (isUnavailable(error) && call.params.requestState !== undefined)
+    if (isUnavailable(error) && !mayBeSentAgain(call))
       return presentFailure(outcomeUnknown('this call'), call);
     if (!(error instanceof McpError) || error.code !== ErrorCode.missingCapability) throw error;
     const { requiredCapabilities } = error.data as { requiredCapabilities: ClientCapabilities };

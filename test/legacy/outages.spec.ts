@@ -1,4 +1,5 @@
-import { RequestStateStore } from 'nest-mcp-kit';
+import { McpRegistry, RequestStateStore } from 'nest-mcp-kit';
+import { z } from 'zod';
 import { Streams } from '../../lib/subscriptions/streams.js';
 import { Ledger } from '../retries/ledger.js';
 import { startApp, type TestApp } from '../support/app.js';
@@ -15,6 +16,12 @@ beforeEach(async () => {
   client = await new OldClient(app.url).initialize();
 });
 afterEach(() => app.close().then(() => ledger.remove()));
+
+async function restart(mcp: object) {
+  await app.close();
+  app = await startApp({ providers: [shopProvider(ledger)], mcp });
+  client = await new OldClient(app.url).initialize();
+}
 
 describe('a 2025-era client, whose repeated request would be a second call', () => {
   it.each([
@@ -38,5 +45,44 @@ describe('a 2025-era client, whose repeated request would be a second call', () 
     app.app.get(Streams).closeAll();
     const { error } = await client.call('refund', { order: 'a' });
     expect(error.message).toBe('This instance is shutting down. Send the request again.');
+  });
+
+  it('is not told to repeat it when that shutdown comes after a step', async () => {
+    app.app.get(Streams).closeAll();
+    const { result, text } = await client.call('checkout', { order: 'a' });
+    expect([result?.isError, text]).toEqual([true, expect.stringMatching(/^Outcome unknown/)]);
+    expect(ledger.of('a')).toEqual(['reserve']);
+  });
+
+  it('is not told to try later when, after a step, too many calls are waiting', async () => {
+    await restart({ limits: { waitingCalls: 1 } });
+    await client.begin('refund', { order: 'b' });
+    expect((await client.call('checkout', { order: 'a' })).text).toMatch(/^Outcome unknown/);
+  });
+
+  it('is told to try later when an idempotency key keeps the step from running again', async () => {
+    await restart({ limits: { waitingCalls: 1 }, principal: () => 'ann' });
+    await app.app
+      .get(McpRegistry)
+      .addTool(
+        {
+          name: 'book',
+          description: 'Has a key.',
+          input: z.object({ order: z.string() }),
+          idempotencyKey: 'order',
+        },
+        async ({ order }, ctx) => {
+          await ctx.once('reserve', () => ledger.write(order, 'reserve'));
+          return ctx.confirm('pay', 'Pay?');
+        },
+      );
+    const other = await client.begin('refund', { order: 'b' });
+    expect((await client.call('book', { order: 'a' })).error.message).toMatch(/Try again later/);
+    await client.answer(other.first);
+    await other.rest();
+
+    const again = await client.begin('book', { order: 'a' });
+    await client.answer(again.first);
+    expect([(await again.rest()).text, ledger.of('a')]).toEqual(['true', ['reserve']]);
   });
 });

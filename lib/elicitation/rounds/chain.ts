@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { Call } from '../../execution/call/call.js';
 import type { RoundPolicy } from '../../execution/entry.interface.js';
-import { unavailable } from '../../execution/store-deadline.js';
 import { McpError } from '../../protocol/mcp.error.js';
 import { objectParam } from '../../protocol/params.js';
+import { unavailable } from '../../protocol/unavailable.js';
 import { digest } from '../../sealing/digest.js';
 import { ownerOf } from '../../sealing/owner.js';
 import type { Sealer } from '../../sealing/sealer.js';
@@ -79,6 +79,11 @@ export class Chain implements ConversationHost {
   /** Whether this round has turned to the store. */
   get recorded(): boolean {
     return this.record !== undefined;
+  }
+
+  /** With neither state nor key, the same request sent again is a new chain, which knows nothing of these steps. */
+  get stepsWouldRepeat(): boolean {
+    return !this.state && !this.keyed && this.transcript.steps.size > 0;
   }
 
   private get submission(): string {

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Call } from '../../execution/call/call.js';
 import type { RoundPolicy } from '../../execution/entry.interface.js';
 import { presentFailure, toMcpError } from '../../execution/failures.js';
-import { isUnavailable } from '../../execution/store-deadline.js';
 import { McpError } from '../../protocol/mcp.error.js';
 import type { Result } from '../../protocol/protocol.types.js';
+import { isUnavailable } from '../../protocol/unavailable.js';
 import type { Head, Response } from './admission.js';
 import type { ChainState } from './chain-state.js';
 import { Chain, type ChainTools, Replay } from './chain.js';
@@ -66,11 +66,9 @@ export class Round {
     );
   }
 
-  /** A 503 asks for the same request again. With neither state nor key that is a new chain, which repeats the steps. */
+  /** A 503 asks for the same request again. */
   private withSafeAdvice(error: unknown): unknown {
-    const chain = this.openChain;
-    const stepsWouldRepeat = chain && !chain.state && !chain.keyed && chain.transcript.steps.size > 0;
-    return stepsWouldRepeat && isUnavailable(error) ? outcomeUnknown('this call') : error;
+    return this.openChain?.stepsWouldRepeat && isUnavailable(error) ? outcomeUnknown('this call') : error;
   }
 
   private async conclude(ending: Ending): Promise<Ending> {
