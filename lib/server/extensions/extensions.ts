@@ -56,7 +56,7 @@ export async function drainExtensions(
 @Injectable()
 export class Extensions {
   readonly all: McpExtensionHooks[] = [];
-  readonly aroundHttp: Required<McpExtensionHooks>['aroundHttp'][] = [];
+  aroundHttp: Required<McpExtensionHooks>['aroundHttp'][] = [];
   readonly advertised: Record<string, JsonObject> = {};
   /** Those that 2025-era clients may use too. */
   readonly legacy = new Map<string, NonNullable<ExtensionMark['legacy']>>();
@@ -86,7 +86,7 @@ export class Extensions {
     this.names.set(id, name);
     this.all.push(instance);
     this.all.sort((a, b) => depthOf(a) - depthOf(b));
-    if (instance.aroundHttp) this.aroundHttp.push(instance.aroundHttp.bind(instance));
+    this.aroundHttp = this.all.flatMap((extension) => extension.aroundHttp?.bind(extension) ?? []);
     if (settings) this.advertised[id] = settings;
     if (mark.legacy) this.legacy.set(id, mark.legacy);
   }
