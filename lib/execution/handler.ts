@@ -3,8 +3,8 @@ import type { Declaration, Method } from '../discovery/declaration.js';
 import type { ArgumentBinder } from './binding/argument.binder.js';
 import { CallExecutionContext } from './enhancers/call.execution-context.js';
 import type { Call } from './call/call.js';
-import type { Dependency } from './nest/nest-container.js';
 import { type Pipeline, settle } from './enhancers/pipeline.js';
+import type { Dependency } from './nest/dependency.js';
 
 export interface Outcome {
   /** What came out of the interceptors. */

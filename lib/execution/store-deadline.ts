@@ -1,13 +1,6 @@
-import { McpError } from '../protocol/mcp.error.js';
-import { ErrorCode } from '../protocol/protocol.constants.js';
+import { unavailable } from '../protocol/unavailable.js';
 import type { Call } from './call/call.js';
 import { conceal } from './failures.js';
-
-export function unavailable(message: string): McpError {
-  return new McpError(ErrorCode.internalError, message, undefined, 503);
-}
-
-export const isUnavailable = (error: unknown): boolean => error instanceof McpError && error.status === 503;
 
 export async function inTime<T>(operation: Promise<T>, timeoutMs: number, subject: string): Promise<T> {
   let timer: NodeJS.Timeout | undefined;

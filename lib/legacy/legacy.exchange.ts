@@ -2,8 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import { Cancellable } from '../execution/call/cancellable.js';
 import type { Exchange } from '../execution/call/exchange.interface.js';
-import { withNewScope } from '../execution/nest/nest-container.js';
 import { SyntheticResponse } from '../execution/call/synthetic-http.js';
+import { withNewScope } from '../execution/nest/request-scopes.js';
 import { LOG_LEVELS } from '../protocol/protocol.constants.js';
 import type { LogLevel } from '../protocol/protocol.types.js';
 

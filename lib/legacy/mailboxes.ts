@@ -3,7 +3,8 @@ import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
 import { type ClaimRequest, RequestStateStore } from '../elicitation/store/request-state.store.js';
-import { unavailable, withinDeadline } from '../execution/store-deadline.js';
+import { withinDeadline } from '../execution/store-deadline.js';
+import { unavailable } from '../protocol/unavailable.js';
 import { digest } from '../sealing/digest.js';
 import { refuseNewerFormat } from '../sealing/newer-format.js';
 import { Sealer } from '../sealing/sealer.js';
@@ -12,6 +13,10 @@ import { Topics } from '../subscriptions/topics.js';
 export type Contents = Record<string, unknown>;
 
 const LEASE_MS = 1000;
+
+const recordIdOf = (box: string): string => digest('mailbox', box);
+const topicOf = (box: string): string => `mailbox:${box}`;
+const contextOf = (box: string, field: string): string => `mailbox v1 ${box} ${field}`;
 
 /** Lets one instance leave something for another: sealed fields in the store, and a nudge over the event bus. */
 @Injectable()
@@ -43,14 +48,12 @@ export class Mailboxes {
       if (status !== 'claimed') continue;
       const changes = Object.entries(change(this.open(box, fields)));
       const sealed = Object.fromEntries(
-        changes.map(([field, value]) => [field, this.sealer.seal(value, `mailbox v1 ${box} ${field}`)]),
+        changes.map(([field, value]) => [field, this.sealer.seal(value, contextOf(box, field))]),
       );
       if (
-        await this.bounded(
-          this.store.write(digest('mailbox', box), { holder, fields: sealed, leaseMs: 0, ttlMs }),
-        )
+        await this.bounded(this.store.write(recordIdOf(box), { holder, fields: sealed, leaseMs: 0, ttlMs }))
       ) {
-        return this.topics.publish(`mailbox:${box}`);
+        return this.topics.publish(topicOf(box));
       }
     }
     throw unavailable('The session is busy. Send the message again.');
@@ -58,20 +61,17 @@ export class Mailboxes {
 
   /** The listener may also be called when nothing has changed. */
   watch(box: string, listener: () => void): () => void {
-    return this.topics.on(`mailbox:${box}`, listener);
+    return this.topics.on(topicOf(box), listener);
   }
 
   private claim(box: string, request: ClaimRequest): ReturnType<RequestStateStore['claim']> {
-    return this.bounded(this.store.claim(digest('mailbox', box), request));
+    return this.bounded(this.store.claim(recordIdOf(box), request));
   }
 
   private open(box: string, fields: Record<string, string>): Contents {
     for (const text of Object.values(fields)) refuseNewerFormat(text, 'The record of this session');
     return Object.fromEntries(
-      Object.entries(fields).map(([field, text]) => [
-        field,
-        this.sealer.open(text, `mailbox v1 ${box} ${field}`),
-      ]),
+      Object.entries(fields).map(([field, text]) => [field, this.sealer.open(text, contextOf(box, field))]),
     );
   }
 

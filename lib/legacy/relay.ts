@@ -4,12 +4,12 @@ import { McpConfig } from '../config/mcp.config.js';
 import type { InputRequest } from '../elicitation/conversation/transcript.js';
 import type { Call } from '../execution/call/call.js';
 import { type Caller, callerOf, credentialOf, isAnonymous, isSameCaller } from '../execution/call/caller.js';
-import { unavailable } from '../execution/store-deadline.js';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { encodeNotification } from '../protocol/message.encoder.js';
 import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { JsonObject, RequestId, RpcResponse } from '../protocol/protocol.types.js';
+import { unavailable } from '../protocol/unavailable.js';
 import { digest } from '../sealing/digest.js';
 import { refuseNewerFormat } from '../sealing/newer-format.js';
 import { Sealer } from '../sealing/sealer.js';
@@ -32,6 +32,8 @@ interface Ticket {
 }
 
 const POLL_MS = 2000;
+
+const ticketContextOf = (session: Session): string => `question v1 ${session.id}`;
 
 /** One mailbox for each request. A caller's own text goes into a topic only as a hash. */
 const boxOf = (session: Session, id: RequestId): string =>
@@ -71,7 +73,7 @@ export class Relay {
       'The question',
       (message) => new McpError(ErrorCode.invalidRequest, message),
     );
-    const ticket = this.sealer.open<Ticket>(String(id), `question v1 ${session.id}`);
+    const ticket = this.sealer.open<Ticket>(String(id), ticketContextOf(session));
     if (!ticket || !(await this.mayAnswer(ticket, call, session))) {
       throw new McpError(
         ErrorCode.invalidRequest,
@@ -101,7 +103,7 @@ export class Relay {
     const entry = [call.method.split('/')[0], call.entry?.key] as Ticket['entry'];
     const questions = Object.entries(requests).map(([key, request]) => {
       const ticket: Ticket = { box, field: randomUUID(), caller: callerOf(call), entry };
-      const id = this.sealer.seal(ticket, `question v1 ${session.id}`);
+      const id = this.sealer.seal(ticket, ticketContextOf(session));
       return {
         key,
         field: ticket.field,

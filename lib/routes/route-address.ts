@@ -10,8 +10,8 @@ import type { VersionValue } from '@nestjs/common/interfaces/index.js';
 import type { ApplicationConfig } from '@nestjs/core';
 import { DeclarationError } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
-import { routePaths } from '../execution/nest/nest-container.js';
 import type { PathVariable } from '../execution/binding/route-parameters.js';
+import { routePaths } from '../execution/nest/route-paths.js';
 import type { ToolAnnotations } from '../protocol/content.types.js';
 import { variablesOf } from './path-template.js';
 

@@ -1,7 +1,6 @@
 import { Logger } from '@nestjs/common';
 import type { McpLimits } from '../config/limits.js';
 import { toMcpError } from '../execution/failures.js';
-import { unavailable } from '../execution/store-deadline.js';
 import type { EraRouter } from '../legacy/era.router.js';
 import { SESSION_HEADER } from '../legacy/session.js';
 import { quote } from '../protocol/json.js';
@@ -10,6 +9,7 @@ import { encodeError, encodeNotification } from '../protocol/message.encoder.js'
 import { type MalformedMessage, parseMessage } from '../protocol/message.parser.js';
 import { ErrorCode, MetaKey } from '../protocol/protocol.constants.js';
 import type { JsonObject, RequestId, RpcMessage, RpcRequest } from '../protocol/protocol.types.js';
+import { unavailable } from '../protocol/unavailable.js';
 import { readLines } from './line-reader.js';
 import { SessionStreamExchange } from './session-stream.exchange.js';
 import { type StdioChannel, StdioExchange } from './stdio.exchange.js';

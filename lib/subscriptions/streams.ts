@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
 import type { Exchange } from '../execution/call/exchange.interface.js';
-import { unavailable } from '../execution/store-deadline.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
+import { unavailable } from '../protocol/unavailable.js';
 import { Subscription } from './subscription.js';
 import { Topics } from './topics.js';
 

@@ -1,7 +1,7 @@
 import type { Exchange } from '../execution/call/exchange.interface.js';
-import { unavailable } from '../execution/store-deadline.js';
 import { encodeNotification } from '../protocol/message.encoder.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
+import { unavailable } from '../protocol/unavailable.js';
 import { isolated, type ListName, listTopic, resourceTopic, type Topics } from './topics.js';
 
 /** One client's stream of notifications. */

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Call } from '../../execution/call/call.js';
-import { unavailable, withinDeadline } from '../../execution/store-deadline.js';
+import { withinDeadline } from '../../execution/store-deadline.js';
 import { McpError } from '../../protocol/mcp.error.js';
+import { unavailable } from '../../protocol/unavailable.js';
 import { digest } from '../../sealing/digest.js';
 import { refuseNewerFormat } from '../../sealing/newer-format.js';
 import type { Sealer } from '../../sealing/sealer.js';
@@ -92,12 +93,16 @@ export class ChainRecord {
     return withinDeadline(operation, this.call.server.limits.storeTimeoutMs, this.call);
   }
 
+  private contextOf(field: string): string {
+    return `record v1 ${this.id} ${field}`;
+  }
+
   private seal(field: string, value: unknown): string {
-    return this.sealer.seal(value, `record v1 ${this.id} ${field}`);
+    return this.sealer.seal(value, this.contextOf(field));
   }
 
   private open(field: string, text: string): unknown {
-    const value = this.sealer.open(text, `record v1 ${this.id} ${field}`);
+    const value = this.sealer.open(text, this.contextOf(field));
     if (value !== undefined) return value;
     refuseNewerFormat(text, 'The record of this call');
     throw McpError.invalidParams(

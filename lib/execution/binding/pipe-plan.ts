@@ -1,6 +1,6 @@
 import { type PipeTransform, ValidationPipe } from '@nestjs/common';
 import type { RuleSelection } from '../../schema/schema.types.js';
-import type { Dependency } from '../nest/nest-container.js';
+import type { Dependency } from '../nest/dependency.js';
 
 export type Pipes = readonly Dependency<PipeTransform>[];
 

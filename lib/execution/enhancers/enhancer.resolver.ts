@@ -4,7 +4,8 @@ import type { Module } from '@nestjs/core/injector/module.js';
 import { McpConfig } from '../../config/mcp.config.js';
 import { BootReport, DeclarationError } from '../../discovery/boot-report.js';
 import type { Declaration } from '../../discovery/declaration.js';
-import { type Dependency, type EnhancerKind, NestContainer } from '../nest/nest-container.js';
+import type { Dependency } from '../nest/dependency.js';
+import { type EnhancerKind, NestContainer } from '../nest/nest-container.js';
 
 const METADATA_KEYS = { guard: GUARDS_METADATA, interceptor: INTERCEPTORS_METADATA, pipe: PIPES_METADATA };
 

@@ -2,11 +2,11 @@ import { AsyncResource } from 'node:async_hooks';
 import { type CanActivate, ForbiddenException, type NestInterceptor, type Type } from '@nestjs/common';
 import { defer, from, isObservable, lastValueFrom, mergeAll, type Observable } from 'rxjs';
 import type { Method } from '../../discovery/declaration.js';
+import type { Dependency } from '../nest/dependency.js';
 import { CallExecutionContext, type Target } from './call.execution-context.js';
 import type { Call } from '../call/call.js';
 import { toRefusal } from '../failures.js';
 import { mirrorArguments } from './mirror-arguments.js';
-import type { Dependency } from '../nest/nest-container.js';
 
 /** The last value of an observable, or any other value as it is. */
 export function settle(value: unknown): unknown {

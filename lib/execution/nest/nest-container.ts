@@ -1,66 +1,16 @@
-// Every use of Nest's injector internals is here, so that a new Nest version has one file to be checked against.
-import { Injectable, type OnModuleInit, type RequestMethod, type Type } from '@nestjs/common';
-import {
-  ApplicationConfig,
-  type ContextId,
-  ContextIdFactory,
-  ModuleRef,
-  ModulesContainer,
-  REQUEST,
-} from '@nestjs/core';
+// Nest's injector internals are used in this folder alone, so that a new Nest version has one place to be checked against.
+import { Injectable, type OnModuleInit, type Type } from '@nestjs/common';
+import { ApplicationConfig, ModuleRef, ModulesContainer } from '@nestjs/core';
 import { Injector } from '@nestjs/core/injector/injector.js';
 import { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js';
 import type { Module } from '@nestjs/core/injector/module.js';
-import { REQUEST_CONTEXT_ID } from '@nestjs/core/router/request/request-constants.js';
-import { RoutePathFactory } from '@nestjs/core/router/route-path-factory.js';
-import type { Call } from '../call/call.js';
+import type { Dependency } from './dependency.js';
+import { dependenciesOf, RequestScopes } from './request-scopes.js';
 
 export type EnhancerKind = 'guard' | 'interceptor' | 'pipe';
 
-/** A provider or an enhancer, whatever its scope. */
-export interface Dependency<T> {
-  /** The instance of a singleton; otherwise only an object of the right class, if that is known. */
-  readonly sample: T | undefined;
-  readonly scoped: boolean;
-  resolve(call: Call): T | Promise<T>;
-}
-
-export function singleton<T>(instance: T): Dependency<T> {
+function singleton<T>(instance: T): Dependency<T> {
   return { sample: instance, scoped: false, resolve: () => instance };
-}
-
-/** A view of a request for which request-scoped providers are built anew. */
-export function withNewScope<Request extends object>(request: Request): Request {
-  const view = Object.create(request, {
-    [REQUEST_CONTEXT_ID]: { value: undefined, configurable: true },
-  }) as Request;
-  // On Fastify, request-scoped middleware leaves its scope on the raw request, where Nest looks next.
-  const { raw } = request as { raw?: object };
-  return raw && REQUEST_CONTEXT_ID in raw ? Object.assign(view, { raw: withNewScope(raw) }) : view;
-}
-
-/** The paths at which Nest serves a controller's method. */
-export function routePaths(
-  config: ApplicationConfig,
-  parts: Parameters<RoutePathFactory['create']>[0],
-  verb: RequestMethod,
-): string[] {
-  return new RoutePathFactory(config).create(parts, verb);
-}
-
-function dependenciesOf(wrapper: InstanceWrapper): InstanceWrapper[] {
-  const properties = (wrapper.getPropertiesMetadata() ?? []).map((property) => property.wrapper);
-  return [...(wrapper.getCtorMetadata() ?? []), ...properties].filter(Boolean);
-}
-
-function durablesBelow(root: InstanceWrapper): InstanceWrapper[] {
-  const tree = new Set([root]);
-  for (const wrapper of tree) {
-    if (wrapper.isDependencyTreeDurable()) continue;
-    for (const dependency of dependenciesOf(wrapper))
-      if (!dependency.isDependencyTreeStatic()) tree.add(dependency);
-  }
-  return [...tree].filter((wrapper) => wrapper.isDependencyTreeDurable() && wrapper.token !== REQUEST);
 }
 
 /**
@@ -76,12 +26,15 @@ export function startFirst(modules: ModulesContainer, type: Type): void {
 export class NestContainer {
   private readonly injector = new Injector();
   private readonly built: InstanceWrapper[] = [];
+  private readonly scopes: RequestScopes;
 
   constructor(
     private readonly modules: ModulesContainer,
     private readonly moduleRef: ModuleRef,
     private readonly config: ApplicationConfig,
-  ) {}
+  ) {
+    this.scopes = new RequestScopes(moduleRef, this.injector);
+  }
 
   /** Not found by `this`: with Nest's `instrument` option, a module holds a proxy of each provider. */
   private get ownModule(): Module {
@@ -165,16 +118,7 @@ export class NestContainer {
 
   provider<T>(wrapper: InstanceWrapper): Dependency<T> {
     if (wrapper.isDependencyTreeStatic() && !wrapper.isTransient) return singleton(wrapper.instance as T);
-    const durables = durablesBelow(wrapper);
-    const resolve = async (call: Call): Promise<T> => {
-      const contextId = (call.contextId ??= this.openContext(call));
-      if (contextId.getParent && durables.length > 0) {
-        const durableId = this.durableContext(contextId);
-        for (const durable of durables) await this.load(durable, durableId);
-      }
-      return this.load(wrapper, contextId);
-    };
-    return { sample: wrapper.instance as T | undefined, scoped: true, resolve };
+    return this.scopes.dependency(wrapper);
   }
 
   /**
@@ -200,34 +144,5 @@ export class NestContainer {
     return modules.flatMap(({ injectables, providers }) =>
       [injectables, providers].flatMap((map) => map.get(type) ?? []),
     );
-  }
-
-  private load<T>(wrapper: InstanceWrapper, contextId: ContextId): Promise<T> {
-    const host = wrapper.host as Module;
-    return this.injector.loadPerContext(
-      wrapper.instance as T,
-      host,
-      new Map([[wrapper.token, wrapper]]),
-      contextId,
-      wrapper,
-    );
-  }
-
-  private openContext({ request }: Call): ContextId {
-    const contextId = ContextIdFactory.getByRequest(request);
-    if (!Reflect.get(request, REQUEST_CONTEXT_ID))
-      Object.defineProperty(request, REQUEST_CONTEXT_ID, { value: contextId });
-    this.moduleRef.registerRequestByContextId(Object.assign(request, contextId.payload), contextId);
-    return contextId;
-  }
-
-  /** A durable provider outlives the request, so its `REQUEST` is the strategy's payload and never the first caller. */
-  private durableContext(contextId: ContextId): ContextId {
-    const payloadId = ContextIdFactory.create();
-    this.moduleRef.registerRequestByContextId(contextId.payload, payloadId);
-    return {
-      ...contextId,
-      getParent: (info) => (info.token === REQUEST ? payloadId : (contextId.getParent?.(info) ?? contextId)),
-    };
   }
 }

@@ -5,14 +5,11 @@ import type { Call } from '../../execution/call/call.js';
 import { toMcpError, toRefusal } from '../../execution/failures.js';
 import { HandlerFactory } from '../../execution/handler.factory.js';
 import type { Pipeline } from '../../execution/enhancers/pipeline.js';
-import { unavailable } from '../../execution/store-deadline.js';
-import { quote } from '../../protocol/json.js';
-import { McpError } from '../../protocol/mcp.error.js';
-import { ErrorCode } from '../../protocol/protocol.constants.js';
 import type { Result } from '../../protocol/protocol.types.js';
+import { unavailable } from '../../protocol/unavailable.js';
 import { Extensions } from '../extensions/extensions.js';
 import { Invoker } from './invoker.js';
-import { MethodTable, type Route } from './method-table.js';
+import { MethodTable, type MethodRoute, unknownMethod } from './method-table.js';
 
 /** Takes every request of every transport through the app's enhancers, once, to its method. */
 @Injectable()
@@ -40,7 +37,7 @@ export class Dispatcher {
   }
 
   /** `route` serves a method that is not in the table, behind the same enhancers. */
-  async dispatch(call: Call, route?: Route): Promise<Result> {
+  async dispatch(call: Call, route?: MethodRoute): Promise<Result> {
     if (this.draining) throw unavailable('This instance is shutting down. Send the request again.');
     const work = route ? this.extensions.wrap('aroundRequest', () => this.follow(call, route)) : this.work;
     this.inFlight++;
@@ -61,10 +58,10 @@ export class Dispatcher {
     while (this.inFlight > 0 && Date.now() < deadline) await setTimeout(10);
   }
 
-  private follow(call: Call, route: Route | undefined): Promise<Result> {
+  private follow(call: Call, route: MethodRoute | undefined): Promise<Result> {
     if (route && 'serve' in route) return this.serve(call, () => route.serve(call));
     try {
-      if (!route) throw new McpError(ErrorCode.methodNotFound, `Unknown method: ${quote(call.method)}`);
+      if (!route) throw unknownMethod(call.method);
       return this.invoker.invoke(call, route.locate(call.params));
     } catch (error) {
       // The guards come first, so that a stranger cannot probe for names.

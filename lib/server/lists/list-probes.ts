@@ -1,8 +1,8 @@
 import type { HostRequest } from '../../config/mcp-options.interface.js';
 import { Call } from '../../execution/call/call.js';
 import type { Entry } from '../../execution/entry.interface.js';
-import { withNewScope } from '../../execution/nest/nest-container.js';
 import { SyntheticResponse } from '../../execution/call/synthetic-http.js';
+import { withNewScope } from '../../execution/nest/request-scopes.js';
 import { isRecord } from '../../protocol/json.js';
 
 type Overlay = Record<PropertyKey, unknown>;
