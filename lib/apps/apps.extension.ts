@@ -1,5 +1,6 @@
 import { Inject } from '@nestjs/common';
 import {
+  assertValidOptions,
   type Call,
   type Entry,
   type JsonObject,
@@ -26,8 +27,8 @@ const FLAT_LINK = 'ui/resourceUri';
 
 const isView = (entry: Entry | undefined): boolean => entry?.definition.mimeType === APP_MIME_TYPE;
 
-function refuse(problems: string[], prefix = ''): void {
-  if (problems.length > 0) throw new Error(prefix + problems.join(' '));
+function refuse(problems: string[]): void {
+  if (problems.length > 0) throw new Error(problems.join(' '));
 }
 
 /** Works on `_meta.ui` as it is listed, so entries from the registry get the same checks as decorated ones. */
@@ -41,7 +42,7 @@ export class AppsExtension implements McpExtensionHooks {
     @Inject(APPS_OPTIONS) private readonly defaults: McpAppsOptions,
     private readonly servers: McpServers,
   ) {
-    refuse([...viewProblems(defaults)], 'McpAppsModule: ');
+    assertValidOptions('McpAppsModule', viewProblems(defaults));
   }
 
   onEntry(entry: Entry, server: McpConfig): void {

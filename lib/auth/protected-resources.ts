@@ -1,5 +1,5 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
-import { type McpConfig, McpServers } from '../extension/index.js';
+import { assertValidOptions, type McpConfig, McpServers } from '../extension/index.js';
 import { AUTH_OPTIONS, type McpAuthOptions, optionProblems } from './auth.options.js';
 import { ProtectedResource } from './protected-resource.js';
 
@@ -51,6 +51,8 @@ export class ProtectedResources implements OnModuleInit {
         ...(own && { audience: undefined }),
         ...(own?.issuer && own.issuer !== common.issuer && { jwksUri: undefined }),
         ...own,
+        // An unset variable must not open a server to tokens that the others refuse.
+        requiredScopes: own?.requiredScopes ?? common.requiredScopes,
       };
       const found = [...optionProblems(options)];
       problems.push(...found.map((problem) => (own ? `For the server "${name}", ${problem}` : problem)));
@@ -65,8 +67,7 @@ export class ProtectedResources implements OnModuleInit {
       }
       resources.set(config, resource);
     }
-    if (problems.length === 0) return resources;
-    const lines = [...new Set(problems)].map((problem) => `\n  - McpAuthModule: ${problem}`);
-    throw new Error(`McpAuthModule cannot start:${lines.join('')}`);
+    assertValidOptions('McpAuthModule', problems);
+    return resources;
   }
 }

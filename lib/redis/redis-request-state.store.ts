@@ -6,7 +6,7 @@ import {
   type WriteRequest,
 } from '../elicitation/store/request-state.store.js';
 import { DEFAULT_KEY_PREFIX, type RedisClient } from './mcp-redis.options.js';
-import { RedisScript } from './redis-script.js';
+import { fieldsOf, RedisScript } from './redis-script.js';
 import { ABANDON, CLAIM, WRITE } from './request-state.scripts.js';
 
 const MAX_WAITING_PER_HOLDER = 1000;
@@ -37,8 +37,7 @@ export class RedisRequestStateStore extends RequestStateStore {
       ...(mark ? [mark.field, mark.value] : []),
     ];
     const [status, ...flat] = await this.inTurn(this.claimScript, id, holder, args);
-    const pairs = flat.flatMap((name, index) => (index % 2 ? [] : [[name, flat[index + 1]!] as const]));
-    return { status, fields: Object.fromEntries(pairs) };
+    return { status, fields: fieldsOf(flat) };
   }
 
   async write(id: string, { holder, fields, leaseMs, ttlMs }: WriteRequest): Promise<boolean> {

@@ -7,6 +7,10 @@ type Command = (...args: Argument[][]) => Promise<unknown>;
 
 const MAX_UNANSWERED = 10_000;
 
+/** A script gives a hash as one list, with each name before its value. */
+export const fieldsOf = (reply: string[]): Record<string, string> =>
+  Object.fromEntries(reply.flatMap((name, index) => (index % 2 ? [] : [[name, reply[index + 1] as string]])));
+
 /**
  * A Lua script that takes one round trip: ioredis sends its text once on each socket, then EVALSHA.
  * ioredis resends unanswered commands after a reconnect, so a script must be safe to run twice.

@@ -1,12 +1,14 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { AuditTrail, type McpServer, Topics } from '../extension/index.js';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { assertValidOptions, AuditTrail, type McpServer, Topics } from '../extension/index.js';
+import { LocalTaskQueue } from './queue/local-task.queue.js';
 import { TaskQueue } from './queue/task.queue.js';
-import { type Backend, TaskRecord } from './record/task.record.js';
+import { type RecordServices, TaskRecord } from './record/task.record.js';
 import { TaskStore } from './store/task.store.js';
-import { type McpTasksOptions, TASKS_OPTIONS } from './tasks.options.js';
+import { type McpTasksOptions, optionProblems, TASKS_OPTIONS } from './tasks.options.js';
 
+/** The store, queue and options that all tasks of the app share. */
 @Injectable()
-export class TaskBackend implements Backend {
+export class TaskBackend implements RecordServices, OnModuleInit {
   readonly retainMs: number;
 
   constructor(
@@ -17,6 +19,11 @@ export class TaskBackend implements Backend {
     @Inject(TASKS_OPTIONS) readonly options: McpTasksOptions,
   ) {
     this.retainMs = options.retainMs ?? 15 * 60_000;
+  }
+
+  onModuleInit(): void {
+    const inProcess = this.queue instanceof LocalTaskQueue || !this.store.shared;
+    assertValidOptions('McpTasksModule', optionProblems(this.options, inProcess));
   }
 
   record(server: McpServer, key: string): TaskRecord {

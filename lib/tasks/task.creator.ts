@@ -1,4 +1,4 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import {
   type Call,
   type Caller,
@@ -9,13 +9,11 @@ import {
   type Result,
 } from '../extension/index.js';
 import { McpError } from '../index.js';
-import { LocalTaskQueue } from './queue/local-task.queue.js';
 import { takeSnapshot } from './record/request-snapshot.js';
 import { TaskBackend } from './task.backend.js';
 import type { TaskOptions } from './task.decorator.js';
 import { newTaskId, taskKey } from './record/task.record.js';
 import { isFinished, LEASE_MS, type TaskState, toWire } from './record/task.state.js';
-import { optionProblems } from './tasks.options.js';
 
 /** A call as the guards left it, before pipes, interceptors or a deferred handler could change it. */
 export interface TaskOrder {
@@ -28,18 +26,11 @@ const TRACE_KEYS = ['traceparent', 'tracestate'];
 
 /** Turns a call into a stored, queued task. */
 @Injectable()
-export class TaskCreator implements OnModuleInit {
+export class TaskCreator {
   constructor(
     private readonly backend: TaskBackend,
     private readonly servers: McpServers,
   ) {}
-
-  onModuleInit(): void {
-    const { options, queue } = this.backend;
-    const problems = [...optionProblems(options, queue instanceof LocalTaskQueue)];
-    if (problems.length > 0)
-      throw new Error(problems.map((problem) => `McpTasksModule: ${problem}`).join('\n'));
-  }
 
   async create(call: Call, order: TaskOrder, chain: ConversationHost): Promise<Result> {
     const server = this.servers.get(call.server.info.name);

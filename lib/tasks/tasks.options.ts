@@ -30,7 +30,7 @@ export function* optionProblems(options: McpTasksOptions, inProcess: boolean): I
   const { worker = true, context } = options;
   if (typeof worker !== 'boolean') yield '"worker" is not valid. Give true or false.';
   if (!worker && inProcess)
-    yield '"worker" is false, so nothing would run the tasks. Import McpRedisModule, or remove the option.';
+    yield '"worker" is false, so nothing would run the tasks. Import McpRedisModule and keep the TaskStore shared, or remove the option.';
   if (context && (typeof context.capture !== 'function' || typeof context.restore !== 'function'))
     yield '"context" is not complete. Give it both capture() and restore().';
 }

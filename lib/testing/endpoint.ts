@@ -6,7 +6,6 @@ import { valueAt } from '../http/param-headers.guard.js';
 import { quote } from '../protocol/json.js';
 import type { JsonObject, RequestId, Result } from '../protocol/protocol.types.js';
 import type { McpServer } from '../server/mcp.server.js';
-import { MethodTable } from '../server/dispatch/method-table.js';
 import { postOverLoopback } from './loopback.js';
 import { type Failure, McpTestError } from './mcp-test.error.js';
 import { RoundTap } from './round-tap.js';
@@ -111,7 +110,7 @@ export class Endpoint {
   }
 
   private nameOf(method: string, params: JsonObject): string | undefined {
-    const nameParam = this.server.moduleRef.get(MethodTable).get(method)?.nameParam;
+    const nameParam = this.server.methods.get(method)?.nameParam;
     const name = nameParam && params[nameParam];
     return typeof name === 'string' ? name : undefined;
   }

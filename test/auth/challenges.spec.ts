@@ -289,6 +289,17 @@ describe('several servers', () => {
     expect(metadata).toMatchObject({ resource });
   });
 
+  it('keep the common required scopes where their own are undefined', async () => {
+    const servers = { admin: { resource: ADMIN, requiredScopes: undefined } };
+    const app = await startApp(setup({ requiredScopes: ['mcp'], servers }));
+    const admin = new Wire(`${app.origin}/admin/mcp`);
+    const statuses = [];
+    for (const scope of ['admin', 'admin mcp'])
+      statuses.push((await admin.call('purge', {}, await issuer.as({ aud: ADMIN, scope }))).status);
+    await app.close();
+    expect(statuses).toEqual([403, 200]);
+  });
+
   it('may leave one open', async () => {
     const app = await startApp(setup({ resource: ADMIN, servers: { test: false } }));
     const answers = [

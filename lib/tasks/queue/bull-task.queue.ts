@@ -3,7 +3,7 @@ import type { ConnectionOptions, Queue, Worker } from 'bullmq';
 import { digest, importPeer } from '../../extension/index.js';
 import type { McpRedisConnection } from '../../redis/mcp-redis.connection.js';
 import { describeRedisError } from '../../redis/redis-error.js';
-import { type Attend, type TaskJob, TaskQueue } from './task.queue.js';
+import { type Attend, jobId, type TaskJob, TaskQueue } from './task.queue.js';
 
 type BullMq = typeof import('bullmq');
 
@@ -57,7 +57,7 @@ export class BullTaskQueue extends TaskQueue {
 
   async add(job: TaskJob, delay = 0): Promise<void> {
     if (this.closed) return;
-    const options = { jobId: `${job.key}-${job.turn}`, delay, removeOnComplete: true, removeOnFail: true };
+    const options = { jobId: jobId(job), delay, removeOnComplete: true, removeOnFail: true };
     await this.queueOf(job.server).add(JOB_FORMAT, job, options);
   }
 

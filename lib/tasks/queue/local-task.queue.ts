@@ -1,5 +1,5 @@
 import { AsyncResource } from 'node:async_hooks';
-import { type Attend, type TaskJob, TaskQueue } from './task.queue.js';
+import { type Attend, jobId, type TaskJob, TaskQueue } from './task.queue.js';
 
 interface Lane {
   free: number;
@@ -15,7 +15,7 @@ export class LocalTaskQueue extends TaskQueue {
   private readonly detached = new AsyncResource('McpTaskQueue');
 
   add(job: TaskJob, delayMs = 0): Promise<void> {
-    const id = `${job.key} ${job.turn}`;
+    const id = jobId(job);
     if (!this.known.has(id)) this.schedule(job, delayMs);
     this.known.add(id);
     return Promise.resolve();
@@ -53,7 +53,7 @@ export class LocalTaskQueue extends TaskQueue {
     lane.free--;
     const again = await lane.attend(job);
     lane.free++;
-    if (again === undefined) this.known.delete(`${job.key} ${job.turn}`);
+    if (again === undefined) this.known.delete(jobId(job));
     else this.schedule(job, again);
     void this.take(server);
   }

@@ -3,9 +3,11 @@ export interface TaskJob {
   /** The server's name. */
   server: string;
   key: string;
-  /** Jobs with the same key and turn are one job. */
   turn: number;
 }
+
+/** Jobs with the same id are one job. */
+export const jobId = ({ key, turn }: TaskJob): string => `${key}-${turn}`;
 
 /** Resolves when the job no longer needs its slot, with the delay after which it should come again, if any. Never rejects. */
 export type Attend = (job: TaskJob) => Promise<number | undefined>;

@@ -15,7 +15,7 @@ import type { TaskQueue } from '../queue/task.queue.js';
 import { isFinished, type Patch, type TaskInput, type TaskState } from './task.state.js';
 import type { TaskFields, TaskStore } from '../store/task.store.js';
 
-export interface Backend {
+export interface RecordServices {
   readonly store: TaskStore;
   readonly queue: TaskQueue;
   readonly topics: Topics;
@@ -49,7 +49,7 @@ export class TaskRecord {
   constructor(
     readonly server: McpServer,
     readonly key: string,
-    private readonly backend: Backend,
+    private readonly backend: RecordServices,
   ) {}
 
   get topic(): string {

@@ -1,5 +1,5 @@
 import type { McpRedisConnection } from '../../redis/mcp-redis.connection.js';
-import { RedisScript } from '../../redis/redis-script.js';
+import { fieldsOf, RedisScript } from '../../redis/redis-script.js';
 import { type StoredTask, type TaskFields, TaskStore } from './task.store.js';
 
 /** Arguments: the expected revision (-1 for none), ttlMs, then pairs. Sealed values are unique, so a resent write knows itself. */
@@ -56,9 +56,7 @@ export class RedisTaskStore extends TaskStore {
 
   async read(key: string, only?: string): Promise<StoredTask | undefined> {
     const flat = await this.readScript.run([`${this.prefix}task:${key}`], only === undefined ? [] : [only]);
-    const { revision, ...fields } = Object.fromEntries(
-      flat.flatMap((name, index) => (index % 2 ? [] : [[name, flat[index + 1] as string]])),
-    );
+    const { revision, ...fields } = fieldsOf(flat);
     return revision === undefined ? undefined : { revision: Number(revision), fields };
   }
 

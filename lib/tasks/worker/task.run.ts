@@ -5,6 +5,7 @@ import {
   type ConversationHost,
   type Exchange,
   type Result,
+  type Step,
   syntheticHttp,
   type Transcript,
 } from '../../extension/index.js';
@@ -16,8 +17,6 @@ import { stopped, TaskLease } from './task.lease.js';
 import { TaskQuestions } from './task.questions.js';
 import type { TaskRecord } from '../record/task.record.js';
 import { failure, isFinished, type Patch, type TaskInput, type TaskState } from '../record/task.state.js';
-
-type Step = Parameters<ConversationHost['saveStep']>[1];
 
 const PROGRESS_PAUSE_MS = 100;
 

@@ -34,11 +34,6 @@ export class TaskWorker implements OnApplicationBootstrap, OnApplicationShutdown
 
   async onApplicationBootstrap(): Promise<void> {
     const { worker = true, concurrency = 16 } = this.backend.options;
-    if (!worker && !this.backend.store.shared) {
-      throw new Error(
-        'McpTasksModule.forRoot: with worker: false, no other instance can see the tasks. Import McpRedisModule.',
-      );
-    }
     if (!worker) return;
     for (const { config } of this.servers.all) {
       await this.backend.queue.work(config.info.name, concurrency, (job) =>
