@@ -15,11 +15,14 @@ export function idText(value: unknown): string | undefined {
   return text === '' || text === '[object Object]' ? undefined : text;
 }
 
-export function defaultPrincipal({ user }: HostRequest): string | undefined {
-  if (!isRecord(user)) return typeof user === 'boolean' ? undefined : idText(user);
+/** The id of a user or a tenant, given as an object or as the id itself. */
+export function idOf(subject: unknown): string | undefined {
+  if (!isRecord(subject)) return typeof subject === 'boolean' ? undefined : idText(subject);
   for (const key of ID_KEYS) {
-    const id = idText(user[key]);
+    const id = idText(subject[key]);
     if (id !== undefined) return id;
   }
   return undefined;
 }
+
+export const defaultPrincipal = ({ user }: HostRequest): string | undefined => idOf(user);

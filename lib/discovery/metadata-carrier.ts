@@ -4,7 +4,7 @@ import type { Method } from './declaration.js';
 const ENHANCER_KEYS: unknown[] = [GUARDS_METADATA, INTERCEPTORS_METADATA, PIPES_METADATA];
 
 /** A stand-in for `method` that holds the same metadata, and can be given more without changing the method. */
-export function standIn(method: Method): Method {
+function standIn(method: Method): Method {
   const carrier: Method = function (this: unknown, ...args) {
     return method.apply(this, args);
   };

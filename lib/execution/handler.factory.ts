@@ -10,13 +10,13 @@ import { Handler, type HandlerHooks } from './handler.js';
 import { NestContainer } from './nest/nest-container.js';
 import { Pipeline } from './enhancers/pipeline.js';
 
-export interface HandlerOptions extends BinderOptions, HandlerHooks {
+interface HandlerOptions extends BinderOptions, HandlerHooks {
   /** Another handler whose guards and access metadata apply to this one too. */
   protectedLike?: Handler;
 }
 
 /** The class that global enhancers see for a request that names no handler, such as a list. */
-export class McpEndpoint {
+class McpEndpoint {
   handle(this: void): void {}
 }
 

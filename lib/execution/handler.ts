@@ -13,6 +13,8 @@ export interface Outcome {
   returned: unknown;
 }
 
+type Instance = Record<string, Method>;
+
 export type Gate = (call: Call, parameters: unknown[]) => Promise<void>;
 
 export interface HandlerHooks {
@@ -32,7 +34,7 @@ export class Handler {
     /** The guards of its class and method alone. */
     readonly ownGuards: readonly Dependency<CanActivate>[],
     readonly binder: ArgumentBinder,
-    private readonly provider: Dependency<Record<string, Method>>,
+    private readonly provider: Dependency<Instance>,
     private readonly hooks: HandlerHooks,
   ) {
     this.label = declaration.label;
@@ -51,10 +53,7 @@ export class Handler {
     const value = await this.pipeline.intercept(call, async () => {
       const parameters = await this.admit(call);
       const { provider, hooks } = this;
-      const instance = (provider.scoped ? await provider.resolve(call) : provider.sample) as Record<
-        string,
-        Method
-      >;
+      const instance = (provider.scoped ? await provider.resolve(call) : provider.sample) as Instance;
       if (call.barred) throw new Error('The call has ended, so its method was not run.');
       const attempt = { succeeded: false };
       call.attempt = attempt;

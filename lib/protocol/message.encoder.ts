@@ -3,7 +3,7 @@ import type { McpError } from './mcp.error.js';
 import type { JsonObject, RequestId, Result } from './protocol.types.js';
 
 /** The members of an object as JSON, each followed by a comma. */
-export function encodeMembers(object: JsonObject): string {
+function encodeMembers(object: JsonObject): string {
   let members = '';
   for (const key in object) {
     const value = object[key];

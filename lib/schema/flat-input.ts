@@ -1,6 +1,5 @@
-import { isComposed } from './json-schema/host-schema.js';
 import { SchemaIndex } from './json-schema/schema-index.js';
-import { allSchemas } from './json-schema/subschemas.js';
+import { allSchemas, isComposed } from './json-schema/subschemas.js';
 import { SchemaError } from './schema.error.js';
 import type { Checked, JsonSchema } from './schema.types.js';
 import type { SourceInput } from './source-input.js';

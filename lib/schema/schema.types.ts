@@ -31,7 +31,7 @@ export interface FieldOptions {
   header?: string;
 }
 
-export type FieldType = Type | readonly [Type] | JsonSchema;
+type FieldType = Type | readonly [Type] | JsonSchema;
 
 export interface ArgOptions extends FieldOptions {
   optional?: boolean;

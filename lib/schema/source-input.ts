@@ -1,6 +1,6 @@
 import { formatPath } from './issues.js';
-import { toObjectRoot } from './json-schema/host-schema.js';
 import { JsonValidator } from './json-schema/json-validator.js';
+import { toObjectRoot } from './json-schema/object-root.js';
 import { Pruner } from './json-schema/pruner.js';
 import { shapeOf } from './json-schema/shape.js';
 import { isSureToCompile } from './json-schema/sure-to-compile.js';

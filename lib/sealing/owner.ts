@@ -1,6 +1,6 @@
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { McpConfig } from '../config/mcp.config.js';
-import { defaultPrincipal, idText } from '../config/principal.js';
+import { idOf, idText } from '../config/principal.js';
 import { isRecord } from '../protocol/json.js';
 import { credentialsOf } from './credentials.js';
 import { digest } from './digest.js';
@@ -13,23 +13,18 @@ const VOLATILE_CLAIMS = ['iat', 'exp', 'nbf', 'jti'];
 
 export function claimOf(user: unknown, keys: readonly string[]): string | undefined {
   if (!isRecord(user)) return undefined;
-  return keys
-    .map((key) => defaultPrincipal({ headers: {}, user: user[key] }) ?? idText(user[key]))
-    .find(Boolean);
+  return keys.map((key) => idOf(user[key]) ?? idText(user[key])).find(Boolean);
 }
 
 /** The OAuth client that the caller's token was issued to. */
 export const clientOf = ({ user }: HostRequest): string | undefined => claimOf(user, CLIENT_CLAIMS);
 
 export function identityOf(request: HostRequest): unknown {
-  const { user, headers } = request;
-  const id = defaultPrincipal(request);
+  const { user } = request;
+  const id = idOf(user);
   // Ids often repeat from one tenant or issuer to the next.
   if (id !== undefined && isRecord(user)) {
-    return [
-      id,
-      ...REALM_KEYS.map((key) => idText(user[key]) ?? defaultPrincipal({ headers, user: user[key] })),
-    ];
+    return [id, ...REALM_KEYS.map((key) => idText(user[key]) ?? idOf(user[key]))];
   }
   if (isRecord(user))
     return Object.fromEntries(Object.entries(user).filter(([key]) => !VOLATILE_CLAIMS.includes(key)));

@@ -1,5 +1,5 @@
 import type { HostRequest } from '../config/mcp-options.interface.js';
-import { defaultPrincipal, idText } from '../config/principal.js';
+import { idOf, idText } from '../config/principal.js';
 import { isRecord } from '../protocol/json.js';
 
 // `Mcp-Param-*` headers mirror the arguments of one tool, and say nothing of the caller.
@@ -13,7 +13,7 @@ export function claimedTenant({ headers }: HostRequest): object {
 
 /** The tenant that a middleware or guard has put on the request. */
 export function resolvedTenant(request: HostRequest): string | undefined {
-  const { tenant, tenantId, headers } = request as HostRequest & { tenant?: unknown; tenantId?: unknown };
+  const { tenant, tenantId } = request as HostRequest & { tenant?: unknown; tenantId?: unknown };
   const name = isRecord(tenant) ? (tenant.tenantId ?? tenant.slug ?? tenant.code ?? tenant.name) : undefined;
-  return idText(tenantId) ?? defaultPrincipal({ headers, user: tenant }) ?? idText(name);
+  return idText(tenantId) ?? idOf(tenant) ?? idText(name);
 }

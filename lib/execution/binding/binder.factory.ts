@@ -1,4 +1,4 @@
-import { Injectable, type PipeTransform } from '@nestjs/common';
+import { type ArgumentMetadata, Injectable, type PipeTransform } from '@nestjs/common';
 import type { Declaration } from '../../discovery/declaration.js';
 import { SchemaCompiler } from '../../schema/schema-compiler.js';
 import type { InputSchema } from '../../schema/schema.types.js';
@@ -19,6 +19,18 @@ export interface BinderOptions extends SignatureOptions {
 function requiring(input: InputSchema, names: readonly string[]): InputSchema {
   const required = [...new Set([...names, ...(input.jsonSchema.required ?? [])])];
   return { ...input, jsonSchema: { ...input.jsonSchema, required } };
+}
+
+/** What pipes are told about a parameter. */
+function metadataOf(parameter: Parameter): ArgumentMetadata {
+  const { from, place, metatype, schema } = parameter;
+  const data = from === 'arg' ? parameter.arg.name : from === 'request' ? parameter.data : undefined;
+  return {
+    type: place ?? (from === 'request' ? 'custom' : 'body'),
+    metatype,
+    data: data as string,
+    ...(schema ? { schema: schema as never } : {}),
+  };
 }
 
 @Injectable()
@@ -55,12 +67,6 @@ export class BinderFactory {
 
     const slots: Parameter[] = [...sources, ...args];
     const bindings = parameters.map((parameter, index): Binding => {
-      const data =
-        parameter.from === 'arg'
-          ? parameter.arg.name
-          : parameter.from === 'request'
-            ? parameter.data
-            : undefined;
       // The first DTO also takes the unknown keys, as the body of a route would.
       const takesRest = parameter === sources[0];
       const keys = new Set(takesRest ? slots.slice(1).flatMap(keysOf) : keysOf(parameter));
@@ -68,12 +74,7 @@ export class BinderFactory {
         ...(plans[index] as PipePlan),
         parameter,
         slot: slots.indexOf(parameter),
-        metadata: {
-          type: parameter.place ?? (parameter.from === 'request' ? 'custom' : 'body'),
-          metatype: parameter.metatype,
-          data: data as string,
-          ...(parameter.schema ? { schema: parameter.schema as never } : {}),
-        },
+        metadata: metadataOf(parameter),
         owns: (key) => keys.has(key) !== takesRest,
       };
     });

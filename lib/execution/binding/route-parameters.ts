@@ -32,6 +32,8 @@ const API_TYPES = new Map<unknown, unknown>([
   ['boolean', Boolean],
 ]);
 
+const asScalar = (type: unknown): unknown => [String, Number, Boolean].find((scalar) => scalar === type);
+
 /** A parameter that takes its part of the request as the route would, while something else describes it. */
 function echo({ place, metatype, pipes, schema }: Omit<Parameter, 'from'>, name?: string): Parameter {
   const key = place === 'param' ? 'params' : (place as string);
@@ -64,9 +66,9 @@ export function shareNames(parameters: Parameter[], described: readonly string[]
 /** A URL holds text, whatever a pipe makes of it. Nest's own parsing pipes say more, and come first. */
 function typeInUrl({ metatype, pipes }: Omit<Parameter, 'from'>, api: ApiParameter = {}): unknown {
   const stated = api.type ?? api.schema?.type;
-  const declared = API_TYPES.get(stated) ?? [...API_TYPES.values()].find((type) => type === stated);
+  const declared = API_TYPES.get(stated) ?? asScalar(stated);
   if (api.isArray) return [declared ?? String];
-  const scalar = [...API_TYPES.values()].find((type) => type === metatype);
+  const scalar = asScalar(metatype);
   if (pipes.some((pipe) => !(pipe instanceof DefaultValuePipe))) return declared ?? scalar ?? String;
   if (metatype === Array) return [String];
   if (metatype && metatype !== Object) return metatype;

@@ -6,9 +6,9 @@ import type { Call } from './call.js';
 
 const CONTEXT = Symbol.for('nest-mcp-kit:context');
 
-export type ContextType = new (source: CallSource) => McpContext;
+type ContextClass = new (source: CallSource) => McpContext;
 
-export function isContextType(type: unknown): type is ContextType {
+export function isContextType(type: unknown): type is ContextClass {
   return typeof type === 'function' && CONTEXT in type;
 }
 

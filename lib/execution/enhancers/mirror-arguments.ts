@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../protocol/protocol.types.js';
+import { defineField } from '../../schema/values.js';
 import type { Call } from '../call/call.js';
 
 /**
@@ -19,10 +20,5 @@ export function mirrorArguments({ entry, args, request, gatherArgs }: Call): voi
   }
   Object.assign(request, { params });
   // On Express, `query` has a getter only.
-  Object.defineProperty(request, 'query', {
-    value: query,
-    writable: true,
-    configurable: true,
-    enumerable: true,
-  });
+  defineField(request, 'query', query);
 }

@@ -6,7 +6,7 @@ import type { FieldOptions, JsonSchema, RuleSelection } from '../schema.types.js
 import { transformerMetadata } from '../transformer-metadata.js';
 import type { RuleMetadata } from './rules/rule.js';
 
-export type Direction = 'input' | 'output';
+type Direction = 'input' | 'output';
 
 /** What all decorators say about one property. */
 export interface PropertyMetadata {

@@ -10,7 +10,7 @@ import { fillOutputModel } from './output-model.js';
 import { ReaderCache } from './readers/reader-cache.js';
 import { SchemaRenderer } from './schema-renderer.js';
 
-export interface DtoInputSpec {
+interface DtoInputSpec {
   dtos: readonly Type[];
   args: readonly ArgSpec[];
   rules?: RuleSelection;

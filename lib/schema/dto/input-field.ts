@@ -8,7 +8,7 @@ import type { Rule } from './rules/rule.js';
 import { applyRule, createShape, targetOf } from './wire-shape.js';
 import { wireType } from './wire-type.js';
 
-export interface Initial {
+interface Initial {
   value: unknown;
   /** Two instances got the same value. */
   stable: boolean;

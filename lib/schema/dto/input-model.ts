@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RuleSelection } from '../schema.types.js';
 import type { Fields } from '../values.js';
+import { attempt } from './attempt.js';
 import { lineageOf, readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { DtoModel, ModelOf } from './dto.model.js';
 import { hiddenField, inputField } from './input-field.js';
-import { attempt } from './rules/rule.js';
 
 export function fillInputModel(model: DtoModel, selection: RuleSelection, modelOf: ModelOf): void {
   const { type, problems } = model;

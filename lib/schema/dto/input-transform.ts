@@ -1,9 +1,9 @@
 import { TransformationType } from 'class-transformer';
 import { isRecord } from '../../protocol/json.js';
 import type { Fields } from '../values.js';
+import { attempt } from './attempt.js';
 import type { PropertyMetadata } from './class-metadata.js';
 import type { FieldModel, Hint, Kind } from './dto.model.js';
-import { attempt } from './rules/rule.js';
 
 type Transform = NonNullable<FieldModel['transform']>;
 

@@ -1,10 +1,10 @@
 import type { Fields } from '../values.js';
 import { annotationsOf } from './annotations.js';
+import { attempt } from './attempt.js';
 import { readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { DtoModel, FieldModel, Hint, ModelOf, Report } from './dto.model.js';
 import { mergeKeywords } from './rules/keywords.js';
 import { refusedBy, sortRules, type PropertyRules } from './rules/property-rules.js';
-import { attempt } from './rules/rule.js';
 import { createShape, targetOf } from './wire-shape.js';
 import { fieldHint, swaggerHint } from './type-hints.js';
 import { wireType } from './wire-type.js';

@@ -1,20 +1,10 @@
 import type { Type } from '@nestjs/common';
 import { isRecord } from '../../protocol/json.js';
+import { HOST_FORMATS } from '../json-schema/host-schema.js';
 import type { FieldOptions, JsonSchema } from '../schema.types.js';
 import type { Fields } from '../values.js';
 import type { Hint, Kind } from './dto.model.js';
 
-const FORMATS = new Set([
-  'date-time',
-  'time',
-  'date',
-  'duration',
-  'email',
-  'hostname',
-  'ipv4',
-  'ipv6',
-  'uuid',
-]);
 const JSON_TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'array', 'object']);
 
 // By name, since a test runner's sandbox has constructors of its own.
@@ -78,7 +68,7 @@ export function swaggerHint(api: JsonSchema): Hint | undefined {
     ? { kind: api.type as Kind }
     : classHint(api.type);
   let hint = typeof listed === 'object' && listed ? valuesHint(enumValues(listed)) : declared;
-  if (hint?.kind === 'string' && FORMATS.has(api.format as string))
+  if (hint?.kind === 'string' && HOST_FORMATS.has(api.format as string))
     hint = { ...hint, format: api.format as string };
   if (declared?.kind === 'array') {
     const items = hint === declared ? (declared.items ?? (api.items && swaggerHint(api.items))) : hint;

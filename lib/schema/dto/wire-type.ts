@@ -1,8 +1,9 @@
 import type { Type } from '@nestjs/common';
+import { attempt } from './attempt.js';
 import { readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { Hint, Kind, Report } from './dto.model.js';
 import type { PropertyRules } from './rules/property-rules.js';
-import { attempt, type Rule } from './rules/rule.js';
+import type { Rule } from './rules/rule.js';
 import { classHint, fieldHint, initialHint, kindOfValues, swaggerHint } from './type-hints.js';
 
 /** What is known about one value. `firm` sources must agree with the rules; `soft` ones only fill gaps. */

@@ -1,9 +1,9 @@
 import type { JsonSchema } from '../schema.types.js';
 import { SchemaIndex } from './schema-index.js';
-import { shapeOf } from './shape.js';
-import { allSchemas, mapSubschemas } from './subschemas.js';
+import { allSchemas, isComposed, mapSubschemas } from './subschemas.js';
 
-const FORMATS = new Set([
+/** The formats that hosts accept. They refuse a pattern with a lookaround too. */
+export const HOST_FORMATS = new Set([
   'date-time',
   'time',
   'date',
@@ -14,11 +14,7 @@ const FORMATS = new Set([
   'ipv6',
   'uuid',
 ]);
-const LOOKAROUND = /\(\?<?[=!]/;
-
-export function isComposed(schema: JsonSchema): boolean {
-  return ['$ref', 'allOf', 'anyOf', 'oneOf'].some((keyword) => keyword in schema);
-}
+export const LOOKAROUND = /\(\?<?[=!]/;
 
 /** Rewrites a library's JSON Schema in the subset that hosts accept. The library still does the validating. */
 export function toHostSchema(root: JsonSchema): JsonSchema {
@@ -55,7 +51,7 @@ export function toHostSchema(root: JsonSchema): JsonSchema {
 function simplify(node: JsonSchema, intersected: boolean): JsonSchema {
   if ('const' in node) node.enum = [node.const];
   delete node.const;
-  if (!FORMATS.has(node.format as string)) delete node.format;
+  if (!HOST_FORMATS.has(node.format as string)) delete node.format;
   if (typeof node.pattern === 'string' && LOOKAROUND.test(node.pattern)) delete node.pattern;
   if (node.type === 'array') node.items ??= {};
   // One side of an intersection must let the other side's keys through.
@@ -64,50 +60,4 @@ function simplify(node: JsonSchema, intersected: boolean): JsonSchema {
   if (typeof node.type !== 'object' || node.anyOf) return node;
   const { type: types, ...rest } = node;
   return { ...rest, anyOf: types.map((type) => ({ type })) };
-}
-
-/** Hosts refuse a combinator at the root, so its variants become one object. Undefined if one is not an object. */
-export function toObjectRoot(root: JsonSchema): JsonSchema | undefined {
-  const { variants } = shapeOf(root);
-  if (!variants.length || variants.some(({ types }) => types.join() !== 'object')) return undefined;
-  if (!isComposed(root)) return { ...root, properties: root.properties ?? {} };
-
-  const { $ref, allOf, anyOf, oneOf, ...rest } = root;
-  const declared = variants.flatMap(({ parts }) =>
-    parts.flatMap((part) => Object.entries(part.properties ?? {})),
-  );
-  const properties = Object.fromEntries(
-    declared.map(([key]) => {
-      const forms = declared
-        .filter(([name]) => name === key)
-        .map(([, form]) => [JSON.stringify(form), form] as const);
-      const distinct = [...new Map(forms).values()];
-      return [key, distinct.length === 1 ? distinct[0]! : { anyOf: distinct }];
-    }),
-  );
-  const required = Object.keys(properties).filter((key) =>
-    variants.every((variant) => variant.required.has(key)),
-  );
-  const closed = variants.every((variant) => variant.member('') === undefined);
-  const flat = { ...rest, type: 'object', properties, required, additionalProperties: !closed };
-  if (variants.length === 1) return flat;
-
-  const forms = variants.map(({ properties, required }) => {
-    const keys = [...properties].map(
-      ([
-        key,
-        {
-          variants: [first, second],
-        },
-      ]) => {
-        const tag =
-          first?.constants && !second
-            ? `: ${first.constants.map((value) => JSON.stringify(value)).join(' | ')}`
-            : '';
-        return `${key}${required.has(key) ? '' : '?'}${tag}`;
-      },
-    );
-    return `{ ${keys.join(', ')} }`;
-  });
-  return { ...flat, description: `${root.description ?? ''} Send one of: ${forms.join(' or ')}.`.trim() };
 }

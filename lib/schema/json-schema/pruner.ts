@@ -4,7 +4,7 @@ import type { JsonValidator } from './json-validator.js';
 import type { Shape } from './shape.js';
 import type { Variant } from './variant.js';
 
-export interface PruneListener {
+interface PruneListener {
   undeclared?(path: Path, key: string, variant: Variant): void;
   /** The value is valid for no variant of a union, so it was cut to the nearest one. */
   unmatched?(path: Path): void;

@@ -44,3 +44,7 @@ export function allSchemas(schema: JsonSchema, steps: Step[] = []): { schema: Js
   mapSubschemas(schema, (child, step) => found.push(...allSchemas(child, [...steps, step])));
   return found;
 }
+
+export function isComposed(schema: JsonSchema): boolean {
+  return ['$ref', 'allOf', 'anyOf', 'oneOf'].some((keyword) => keyword in schema);
+}

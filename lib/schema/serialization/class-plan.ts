@@ -14,7 +14,7 @@ export const CONVERSIONS = new Map<unknown, (value: unknown) => unknown>([
   [Date, (value) => new Date(value as string)],
 ]);
 
-export interface FieldPlan {
+interface FieldPlan {
   hidden: boolean;
   /** The key on the wire. */
   name: string;
@@ -27,7 +27,7 @@ export interface FieldPlan {
  * What class-transformer's decorators say about writing an object. Where the object's class is not the declared
  * one both apply, so that neither's `@Exclude` is lost.
  */
-export class ClassPlan {
+class ClassPlan {
   /** Keys to write even if they are not own properties: getters and methods. */
   readonly exposed: string[];
   private readonly fields = new Map<string, FieldPlan>();

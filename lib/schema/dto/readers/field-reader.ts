@@ -1,9 +1,9 @@
 import { HttpException } from '@nestjs/common';
 import type { Fields } from '../../values.js';
+import { attempt } from '../attempt.js';
 import { Stage, type CheckRun } from './check-run.js';
 import type { FieldModel } from '../dto.model.js';
 import type { RuleRunner } from './rule-runner.js';
-import { attempt } from '../rules/rule.js';
 import { expectation, readFree, valueReader, type Reader, type Readers } from './value-reader.js';
 
 /** All that can happen to one field. The generated object reader handles the commonest case itself. */

@@ -5,6 +5,7 @@ import {
   type ValidatorConstraintInterface,
 } from 'class-validator';
 import { truncateKey } from '../../unknown-key.js';
+import { attempt } from '../attempt.js';
 import type { Condition } from '../dto.model.js';
 import { shortcut, type Validate } from './rule-shortcuts.js';
 import { RULES, type RuleSpec } from './rule-table.js';
@@ -138,13 +139,4 @@ export class Rule {
 /** Whether class-validator made this class around a plain object. It has no state, and needs no container. */
 function isInline({ target }: ConstraintMetadata): boolean {
   return INLINE_CONSTRAINT.test(Function.prototype.toString.call(target));
-}
-
-/** Runs the app's code with made-up arguments, on which it may well throw. */
-export function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,5 @@
-const LOOKAROUND = /\(\?<?[=!]/;
+import { LOOKAROUND } from '../../json-schema/host-schema.js';
+
 const UNICODE_ONLY_ESCAPE = /\\[pPu]\{/;
 // Punctuation that may be escaped without the `u` flag, and may not be with it.
 const NEEDLESSLY_ESCAPED = /[-!"#%&',:;<=>@_`~ ]/;
