@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { format } from 'node:util';
 import { HttpException, Logger } from '@nestjs/common';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
@@ -26,7 +27,11 @@ export function clientFault(error: unknown): { status: number; message: string }
 export function conceal(error: unknown, call: Call | undefined, summary = 'Internal error.'): string {
   const reference = randomUUID();
   const place = call?.entry?.handler.label ?? 'An MCP request';
-  const cause = error instanceof Error ? error : new Error(String(error));
+  // A microservice's client rejects with a plain object, which `String` would make "[object Object]".
+  const cause =
+    error instanceof Error
+      ? error
+      : new Error(format('%s', isRecord(error) ? (error.message ?? error) : error));
   logger.error(`${place} failed (reference ${reference}): ${JSON.stringify(cause.message)}`, cause.stack);
   return `${summary} Reference: ${reference}`;
 }

@@ -214,15 +214,19 @@ describe.each(adapters)('tool results on %s', (adapter) => {
     expect(await resultOf('typed', fail(error))).toEqual({ isError: true, content: [text('Sold out')] });
   });
 
-  it.each([new Error('db secret'), new BadGatewayException('db secret'), 'db secret'])(
-    'gives only a reference for %p',
-    async (error) => {
-      const reply = await run('plain', fail(error));
-      const reference = /^Internal error\. Reference: (\S+)$/.exec(reply.text!)![1]!;
-      expect(reply.result.isError).toBe(true);
-      expect(t.logs.find((line) => line.includes(reference))).toContain('db secret');
-    },
-  );
+  it.each([
+    new Error('db secret'),
+    new BadGatewayException('db secret'),
+    'db secret',
+    // As a microservice's client rejects.
+    { status: 'error', message: 'db secret' },
+    Object.assign(Object.create(null), { detail: 'db secret' }),
+  ])('gives only a reference for %p', async (error) => {
+    const reply = await run('plain', fail(error));
+    const reference = /^Internal error\. Reference: (\S+)$/.exec(reply.text!)![1]!;
+    expect(reply.result.isError).toBe(true);
+    expect(t.logs.find((line) => line.includes(reference))).toContain('db secret');
+  });
 
   it('says that the tool ran when its result breaks the schema', async () => {
     expect((await run('typed', () => ({ id: 'x' }))).text).toMatch(/^The tool ran.*Reference/);
