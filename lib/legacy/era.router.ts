@@ -3,17 +3,12 @@ import { McpConfig } from '../config/mcp.config.js';
 import type { Exchange } from '../execution/call/exchange.interface.js';
 import { isRecord } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
-import { ErrorCode, LEGACY_VERSIONS, MetaKey, PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
+import { ErrorCode, MetaKey, PROTOCOL_VERSION } from '../protocol/protocol.constants.js';
 import type { RpcMessage, RpcRequest } from '../protocol/protocol.types.js';
 import { declaredVersion } from '../protocol/request-meta.js';
 import { ACCEPTED, type Reply, Responder } from '../server/dispatch/responder.js';
 import { LegacyResponder } from './legacy.responder.js';
-import { EARLY_SDK_VERSION } from './session.js';
-
-const OLDEST = LEGACY_VERSIONS.at(-1) as string;
-
-const headerVersion = ({ request }: Exchange): string | undefined =>
-  request.headers['mcp-protocol-version'] as string | undefined;
+import { EARLY_SDK_VERSION, headerVersion, OLDEST_VERSION } from './versions.js';
 
 /** A request that is current in any way is judged as one, so that it cannot slip past that revision's checks. */
 function looksCurrent({ method, params }: RpcRequest): boolean {
@@ -41,7 +36,7 @@ export class EraRouter {
     const version = headerVersion(exchange);
     if (message.kind !== 'request') {
       if (this.servesLegacy && version !== PROTOCOL_VERSION) {
-        this.assertServed(version ?? OLDEST);
+        this.assertServed(version ?? OLDEST_VERSION);
         return this.legacy.accept(message, exchange);
       }
       if (message.kind === 'notification') return ACCEPTED;
@@ -59,17 +54,19 @@ export class EraRouter {
         throw new McpError(ErrorCode.headerMismatch, problem);
       }
       if (unnamed || version === PROTOCOL_VERSION) return this.current.respond(message, exchange);
-      this.assertServed(version ?? OLDEST);
+      this.assertServed(version ?? OLDEST_VERSION);
     } else if (!this.servesLegacy) {
       const { protocolVersion } = message.params;
-      throw this.current.unsupportedVersion(typeof protocolVersion === 'string' ? protocolVersion : OLDEST);
+      throw this.current.unsupportedVersion(
+        typeof protocolVersion === 'string' ? protocolVersion : OLDEST_VERSION,
+      );
     }
     return this.legacy.respond(message, exchange);
   }
 
   /** A 2025-era session's stream of notifications. */
   stream(exchange: Exchange): Promise<void> {
-    this.assertServed(headerVersion(exchange) ?? OLDEST);
+    this.assertServed(headerVersion(exchange) ?? OLDEST_VERSION);
     return this.legacy.stream(exchange);
   }
 

@@ -3,11 +3,9 @@ import { McpConfig } from '../config/mcp.config.js';
 import { Call } from '../execution/call/call.js';
 import type { Exchange } from '../execution/call/exchange.interface.js';
 import { toMcpError } from '../execution/failures.js';
-import { isRecord, quote } from '../protocol/json.js';
-import { McpError } from '../protocol/mcp.error.js';
+import { isRecord } from '../protocol/json.js';
 import { encodeResult } from '../protocol/message.encoder.js';
 import { isRequestId } from '../protocol/message.parser.js';
-import { ErrorCode, LEGACY_VERSIONS } from '../protocol/protocol.constants.js';
 import type {
   JsonObject,
   RequestMeta,
@@ -17,25 +15,27 @@ import type {
   RpcResponse,
 } from '../protocol/protocol.types.js';
 import { Dispatcher } from '../server/dispatch/dispatcher.js';
+import { unknownMethod } from '../server/dispatch/method-table.js';
 import { ACCEPTED, errorReply, type Reply } from '../server/dispatch/responder.js';
 import { Relay } from './relay.js';
 import { translateError } from './result.translation.js';
 import { RoundDriver } from './round.driver.js';
-import { ownSession, type Session, Sessions, usableSession } from './session.js';
+import { type Session, Sessions } from './session.js';
 import { type SessionMethod, SessionMethods } from './session.methods.js';
+import { ownSession, usableSession } from './session.ownership.js';
+import { headerVersion, OLDEST_VERSION } from './versions.js';
 
 const CURRENT_ONLY: SessionMethod = ({ method }) => {
-  throw new McpError(ErrorCode.methodNotFound, `Unknown method: ${quote(method)}`);
+  throw unknownMethod(method);
 };
 
-function metaOf(params: JsonObject, { request, streams }: Exchange, session?: Session): RequestMeta {
-  const header = request.headers['mcp-protocol-version'] as string | undefined;
+function metaOf(params: JsonObject, exchange: Exchange, session?: Session): RequestMeta {
   const progressToken = isRecord(params._meta) ? params._meta.progressToken : undefined;
   return {
-    protocolVersion: session?.protocolVersion ?? header ?? (LEGACY_VERSIONS.at(-1) as string),
+    protocolVersion: session?.protocolVersion ?? headerVersion(exchange) ?? OLDEST_VERSION,
     // A question needs a stream to go out on.
     clientCapabilities:
-      session && streams ? session.capabilities : { extensions: session?.capabilities.extensions },
+      session && exchange.streams ? session.capabilities : { extensions: session?.capabilities.extensions },
     clientInfo: session?.clientInfo,
     // The session's own level is applied as messages go out.
     logLevel: 'debug',

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { McpConfig } from '../config/mcp.config.js';
 import { Conversation } from '../elicitation/conversation/conversation.js';
 import { Chain } from '../elicitation/rounds/chain.js';
-import { outcomeUnknown } from '../elicitation/steps/journal.js';
+import { outcomeUnknown } from '../elicitation/outcome-unknown.js';
 import type { InputRequest } from '../elicitation/conversation/transcript.js';
 import { Call } from '../execution/call/call.js';
 import { presentFailure } from '../execution/failures.js';
@@ -18,7 +18,8 @@ import { LegacyExchange } from './legacy.exchange.js';
 import { Preferences } from './preferences.js';
 import { Relay } from './relay.js';
 import { translateResult } from './result.translation.js';
-import { type Session, SESSION_HEADER, sessionNotFound, usableSession } from './session.js';
+import { type Session, SESSION_HEADER } from './session.js';
+import { sessionNotFound, usableSession } from './session.ownership.js';
 
 function cannotServe({ extensions, ...needed }: ClientCapabilities, tooNew: boolean): ToolError {
   const why = tooNew ? 'takes a client of MCP 2026-07-28' : 'this client does not support';

@@ -11,8 +11,10 @@ import { Listener } from '../server/dispatch/listener.js';
 import { CAPABILITIES } from '../server/dispatch/method-table.js';
 import { Streams } from '../subscriptions/streams.js';
 import { Preferences } from './preferences.js';
-import { EARLY_SDK_VERSION, ownSession, type Session, Sessions } from './session.js';
+import { type Session, Sessions } from './session.js';
+import { ownSession } from './session.ownership.js';
 import { SessionStream } from './session.stream.js';
+import { EARLY_SDK_VERSION } from './versions.js';
 
 export type SessionMethod = (call: Call, session: Session | undefined) => Result | Promise<Result>;
 

@@ -2,17 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Call } from '../execution/call/call.js';
-import {
-  type Caller,
-  callerOf,
-  hasSameSubject,
-  isAnonymous,
-  isSameCaller,
-} from '../execution/call/caller.js';
+import { type Caller, callerOf } from '../execution/call/caller.js';
 import type { Exchange } from '../execution/call/exchange.interface.js';
 import { isRecord } from '../protocol/json.js';
-import { McpError } from '../protocol/mcp.error.js';
-import { ErrorCode } from '../protocol/protocol.constants.js';
 import type { ClientCapabilities, Implementation, JsonObject } from '../protocol/protocol.types.js';
 import { isImplementation } from '../protocol/request-meta.js';
 import { Sealer } from '../sealing/sealer.js';
@@ -29,8 +21,6 @@ export interface Session {
 }
 
 export const SESSION_HEADER = 'mcp-session-id';
-/** SDK 1.10 has this transport, but still calls its revision 2024-11-05, and hangs up on any later one. */
-export const EARLY_SDK_VERSION = '2024-11-05';
 
 const CONTEXT = 'session v1';
 const SESSION_MS = 7 * 24 * 3_600_000;
@@ -50,42 +40,6 @@ function knownCapabilities(declared: unknown, { legacy }: Extensions): ClientCap
     if (isRecord(settings)) known.extensions = { ...known.extensions, [id]: pick(settings) };
   }
   return known;
-}
-
-export function sessionNotFound(): McpError {
-  return new McpError(
-    ErrorCode.invalidRequest,
-    'Session not found. Send "initialize" again.',
-    undefined,
-    404,
-  );
-}
-
-function noSession({ request }: Call): McpError {
-  return request.headers[SESSION_HEADER] === undefined
-    ? new McpError(ErrorCode.invalidRequest, 'This request needs the session that "initialize" starts.')
-    : sessionNotFound();
-}
-
-/** The session, if it is live and belongs to the caller. One started before signing in belongs to whoever has its id. */
-export async function ownSession(session: Session | undefined, call: Call): Promise<Session> {
-  if (session && (isAnonymous(session.caller) || (await isSameCaller(session.caller, call)))) return session;
-  throw noSession(call);
-}
-
-/**
- * The session, unless it is known to be another's. Enough for what is bound to one call's own caller, who may
- * pass other guards than `initialize` did, and with a newer token.
- */
-export async function usableSession(session: Session | undefined, call: Call): Promise<Session> {
-  if (!session) throw noSession(call);
-  const [known, current] = [session.caller, callerOf(call)];
-  // The call's own guards or middleware may have given the session's owner another id.
-  const isOwner =
-    known.claimedTenant === current.claimedTenant &&
-    (hasSameSubject(known, current) ||
-      (known.credential === current.credential && !isAnonymous({ ...current, named: false })));
-  return known.named && current.named && !isOwner ? ownSession(session, call) : session;
 }
 
 @Injectable()

@@ -7,6 +7,7 @@ import { isRecord } from '../protocol/json.js';
 import type { Result } from '../protocol/protocol.types.js';
 import type { JsonSchema } from '../schema/schema.types.js';
 import { UNPRESENTABLE } from '../tools/adoption.js';
+import { toolError } from '../tools/tool.entry.js';
 import { textOf } from './path-template.js';
 import type { Probe, Reply } from './probe.js';
 
@@ -58,6 +59,6 @@ export async function throughMiddleware(
     const data = schema ? unwrapEnvelope({ value, returned }, schema.properties) : value;
     return { ...result, content: [{ type: 'text', text: JSON.stringify(data) }], structuredContent: data };
   } catch (error) {
-    return { content: [{ type: 'text', text: conceal(error, call, UNPRESENTABLE) }], isError: true };
+    return toolError(conceal(error, call, UNPRESENTABLE));
   }
 }

@@ -13,7 +13,7 @@ import type { StepScope } from '../steps/step-scope.js';
 
 const CONVERSATION = Symbol.for('nest-mcp-kit:conversation');
 
-export const CALL_IS_OVER =
+const CALL_IS_OVER =
   'This ElicitContext belongs to a call that has ended. Await every helper before the handler returns.';
 
 export interface ConversationTools {

@@ -1,7 +1,7 @@
 import { isRecord } from '../../protocol/json.js';
 import type { ClientCapabilities, JsonObject } from '../../protocol/protocol.types.js';
 import { describeIssues } from '../../schema/issues.js';
-import type { InputSchema } from '../../schema/schema.types.js';
+import type { InputSchema, JsonSchema } from '../../schema/schema.types.js';
 import type {
   ElicitAnswer,
   FormQuestion,
@@ -35,20 +35,26 @@ function readAction<T>(
   return action === 'decline' || action === 'cancel' ? { value: { action } } : UNREADABLE;
 }
 
-export function formQuestion<T>(
-  { message, acceptUnsolicited }: FormQuestion<T>,
-  input: InputSchema,
-): Question<ElicitAnswer<T>> {
-  const requestedSchema = toFormSchema(input.jsonSchema);
+function form(message: string, schema: JsonSchema): Omit<Question<unknown>, 'read'> {
+  const requestedSchema = toFormSchema(schema);
   return {
     request: { method: 'elicitation/create', params: { mode: 'form', message, requestedSchema } },
     fields: Object.keys(requestedSchema.properties ?? {}),
-    acceptUnsolicited,
     // An empty capability means forms only.
     missing: ({ elicitation }) =>
       isRecord(elicitation) && (elicitation.form || !elicitation.url)
         ? undefined
         : { elicitation: { form: {} } },
+  };
+}
+
+export function formQuestion<T>(
+  { message, acceptUnsolicited }: FormQuestion<T>,
+  input: InputSchema,
+): Question<ElicitAnswer<T>> {
+  return {
+    ...form(message, input.jsonSchema),
+    acceptUnsolicited,
     read: (response) =>
       readAction(response, async () => {
         const checked = await input.check(input.repair(structuredClone(response.content as JsonObject)));
@@ -74,13 +80,8 @@ export function confirmQuestion(message: string): Question<boolean> {
     properties: { confirm: { type: 'boolean', title: 'Confirm' } },
     required: ['confirm'],
   };
-  const input: InputSchema = {
-    jsonSchema: requestedSchema,
-    repair: (args) => args,
-    check: () => ({ value: [] }),
-  };
   return {
-    ...formQuestion({ message, schema: requestedSchema }, input),
+    ...form(message, requestedSchema),
     read: (response) => {
       const value = consentIn(response);
       return value === undefined ? UNREADABLE : { value };

@@ -15,7 +15,8 @@ export const markOf = (state: string): string => MARK + state;
 export const marksIn = (fields: OpenedFields): string[] =>
   [...fields.keys()].filter((field) => field.startsWith(MARK));
 
-export type Response = { result: Result } | { error: ReturnType<McpError['toJSON']> & { status: number } };
+export type RecordedResponse =
+  { result: Result } | { error: ReturnType<McpError['toJSON']> & { status: number } };
 
 /** The latest round that a chain has finished. */
 export interface Head {
@@ -24,7 +25,7 @@ export interface Head {
   next?: { id: string; expiresAt: number };
   submission: string;
   binding: string;
-  response: Response;
+  response: RecordedResponse;
   /** The round failed, and a later request may try it again. */
   resumable?: boolean;
   /** Its client had left, so the failure is no answer to a request that was waiting for it. */
@@ -44,7 +45,7 @@ export interface Arrival {
 }
 
 export type Admission =
-  | { replay: Response }
+  | { replay: RecordedResponse }
   | { refuse: Error }
   /** `interrupted` says that an earlier attempt began and never finished. */
   | { run: true; interrupted: boolean };

@@ -8,12 +8,12 @@ import { unavailable } from '../../protocol/unavailable.js';
 import { digest } from '../../sealing/digest.js';
 import { ownerOf } from '../../sealing/owner.js';
 import type { Sealer } from '../../sealing/sealer.js';
-import { admit, HEAD, type Head, markOf, marksIn, type Response, START } from './admission.js';
+import { admit, HEAD, type Head, markOf, marksIn, type RecordedResponse, START } from './admission.js';
 import { takeAnswers } from '../questions/answer-intake.js';
 import { ChainRecord, type OpenedFields } from './chain-record.js';
 import { type ChainState, type ChainStates, START_AGAIN } from './chain-state.js';
 import type { ConversationHost } from '../conversation/conversation-host.interface.js';
-import { outcomeUnknown } from '../steps/journal.js';
+import { outcomeUnknown } from '../outcome-unknown.js';
 import type { ClaimRequest, RequestStateStore } from '../store/request-state.store.js';
 import { type Step, type StoredTranscript, Transcript } from '../conversation/transcript.js';
 
@@ -25,7 +25,7 @@ export interface ChainTools {
 
 /** Thrown where the record already holds the answer to this request. */
 export class Replay extends Error {
-  constructor(readonly response: Response) {
+  constructor(readonly response: RecordedResponse) {
     super('Replay');
   }
 }

@@ -5,16 +5,16 @@ import { presentFailure, toMcpError } from '../../execution/failures.js';
 import { McpError } from '../../protocol/mcp.error.js';
 import type { Result } from '../../protocol/protocol.types.js';
 import { isUnavailable } from '../../protocol/unavailable.js';
-import type { Head, Response } from './admission.js';
+import type { Head, RecordedResponse } from './admission.js';
 import type { ChainState } from './chain-state.js';
 import { Chain, type ChainTools, Replay } from './chain.js';
 import type { PendingQuestion } from '../conversation/conversation-host.interface.js';
 import { Conversation, type ConversationTools } from '../conversation/conversation.js';
-import { outcomeUnknown } from '../steps/journal.js';
+import { outcomeUnknown } from '../outcome-unknown.js';
 
 type Ending = { result: Result; next?: Head['next']; success?: boolean } | { error: unknown };
 
-function unwrap(response: Response): Result {
+function unwrap(response: RecordedResponse): Result {
   if ('result' in response) return response.result;
   const { code, message, data, status } = response.error;
   throw new McpError(code, message, data, status);
@@ -128,7 +128,7 @@ export class Round {
     return unwrap(response);
   }
 
-  private respondTo(error: unknown): Response {
+  private respondTo(error: unknown): RecordedResponse {
     try {
       return { result: presentFailure(error, this.call) };
     } catch (thrown) {
@@ -137,7 +137,7 @@ export class Round {
     }
   }
 
-  private record(chain: Chain, ending: Ending, response: Response): Promise<void> {
+  private record(chain: Chain, ending: Ending, response: RecordedResponse): Promise<void> {
     const { call, policy } = this;
     const failed = 'error' in ending;
     const next = failed ? undefined : ending.next;

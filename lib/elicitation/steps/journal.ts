@@ -5,16 +5,11 @@ import { ToolError } from '../../tools/tool.error.js';
 import type { ConversationHost } from '../conversation/conversation-host.interface.js';
 import type { Effect, OnceOptions } from '../elicit.types.js';
 import type { Latch } from '../conversation/latch.js';
+import { outcomeUnknown } from '../outcome-unknown.js';
 import { recordFailure, replayFailure } from './step-failure.js';
 import type { StepScope } from './step-scope.js';
 import type { Step } from '../conversation/transcript.js';
 import { decodeValue, encodeValue } from './value-codec.js';
-
-export function outcomeUnknown(subject: string): ToolError {
-  return new ToolError(
-    `Outcome unknown: the server was interrupted during ${subject}, which may or may not have taken effect. Check before you try again.`,
-  );
-}
 
 /** Runs memos and steps that the transcript lacks, and replays those that it has. Both ways give a decoded copy. */
 export class Journal {

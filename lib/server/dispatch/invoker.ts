@@ -27,7 +27,7 @@ export class Invoker {
 
   prepare(): void {
     this.executeTool = this.extensions.wrap('aroundToolCall', execute);
-    this.authorizers = this.extensions.all.filter((extension) => extension.authorize);
+    this.authorizers = this.extensions.all.filter((extension) => extension.authorize !== undefined);
   }
 
   invoke(call: Call, { entry, args, result }: Invocation): Promise<Result> {

@@ -3,6 +3,9 @@ import { McpConfig } from '../../config/mcp.config.js';
 import type { Call } from '../../execution/call/call.js';
 import type { Invocation } from '../../execution/entry.interface.js';
 import type { Section } from '../../execution/section.js';
+import { quote } from '../../protocol/json.js';
+import { McpError } from '../../protocol/mcp.error.js';
+import { ErrorCode } from '../../protocol/protocol.constants.js';
 import type { JsonObject, Result } from '../../protocol/protocol.types.js';
 import { Catalog } from '../catalog.js';
 import { ExtensionMethodsFeature } from '../extensions/extension-methods.feature.js';
@@ -11,9 +14,12 @@ import { Listener } from './listener.js';
 import { Lister } from '../lists/lister.js';
 
 /** A method either leads to a handler, at which the enhancers are aimed, or is served by the endpoint itself. */
-export type Route =
+export type MethodRoute =
   | { locate(params: JsonObject): Invocation; nameParam?: string }
   | { serve(call: Call): Result | Promise<Result>; nameParam?: undefined };
+
+export const unknownMethod = (method: string): McpError =>
+  new McpError(ErrorCode.methodNotFound, `Unknown method: ${quote(method)}`);
 
 // All are advertised even where the app has none yet, since the registry can add them later.
 export const CAPABILITIES = {
@@ -26,7 +32,7 @@ export const CAPABILITIES = {
 
 @Injectable()
 export class MethodTable {
-  private readonly routes: Map<string, Route>;
+  private readonly routes: Map<string, MethodRoute>;
 
   constructor(
     { tools, resources, prompts, completions }: Catalog,
@@ -36,8 +42,8 @@ export class MethodTable {
     private readonly extensionMethods: ExtensionMethodsFeature,
     private readonly config: McpConfig,
   ) {
-    const list = (section: Section): Route => ({ serve: (call) => lister.list(section, call) });
-    this.routes = new Map<string, Route>([
+    const list = (section: Section): MethodRoute => ({ serve: (call) => lister.list(section, call) });
+    this.routes = new Map<string, MethodRoute>([
       ['server/discover', { serve: () => this.discover() }],
       ['tools/list', list(tools.section)],
       ['tools/call', { nameParam: 'name', locate: (params) => tools.locate(params) }],
@@ -51,7 +57,7 @@ export class MethodTable {
     ]);
   }
 
-  get(method: string): Route | undefined {
+  get(method: string): MethodRoute | undefined {
     return this.routes.get(method) ?? this.extensionMethods.route(method);
   }
 

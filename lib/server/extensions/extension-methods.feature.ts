@@ -11,7 +11,7 @@ import type { Result } from '../../protocol/protocol.types.js';
 import { stringify } from '../../schema/serialization/serialize.js';
 import type { MethodMark } from './extension.decorator.js';
 import { extensionMarkOf } from './extensions.js';
-import type { Route } from '../dispatch/method-table.js';
+import type { MethodRoute } from '../dispatch/method-table.js';
 
 const CORE_METHOD =
   /^((server|tools|resources|prompts|completion|subscriptions|notifications|logging|elicitation|sampling|roots)\/|rpc\.|initialize$|ping$)/;
@@ -24,7 +24,7 @@ function present(outcome: Outcome): Result {
 
 @Injectable()
 export class ExtensionMethodsFeature {
-  private readonly section = new Section<Entry & { route: Route }>('methods');
+  private readonly section = new Section<Entry & { route: MethodRoute }>('methods');
 
   constructor(private readonly handlers: HandlerFactory) {}
 
@@ -38,11 +38,11 @@ export class ExtensionMethodsFeature {
     const known = handler.binder.input.jsonSchema.properties ?? {};
     const isArgument = ([key]: [string, unknown]): boolean =>
       ignoreUnknownParams ? Object.hasOwn(known, key) : key !== '_meta';
-    const route: Route = {
+    const route: MethodRoute = {
       nameParam,
       locate: (params) => ({ entry, args: Object.fromEntries(Object.entries(params).filter(isArgument)) }),
     };
-    const entry: Entry & { route: Route } = {
+    const entry: Entry & { route: MethodRoute } = {
       key: method,
       definition: {},
       handler,
@@ -53,7 +53,7 @@ export class ExtensionMethodsFeature {
     return this.section.add(entry);
   }
 
-  route(method: string): Route | undefined {
+  route(method: string): MethodRoute | undefined {
     return this.section.get(method)?.route;
   }
 }
