@@ -3,12 +3,11 @@ import {
   assertValidOptions,
   type Call,
   type Entry,
-  type JsonObject,
   type McpConfig,
   type McpServer,
   McpServers,
 } from '../extension/index.js';
-import { McpError, McpExtension, type McpExtensionHooks } from '../index.js';
+import { type JsonObject, McpError, McpExtension, type McpExtensionHooks } from '../index.js';
 import { APPS_OPTIONS, type McpAppsOptions } from './apps.options.js';
 import {
   APP_MIME_TYPE,

@@ -1,4 +1,5 @@
-import { isRecord, type JsonObject } from '../extension/index.js';
+import { isRecord } from '../extension/index.js';
+import type { JsonObject } from '../index.js';
 
 export const APPS = 'io.modelcontextprotocol/ui';
 export const APP_MIME_TYPE = 'text/html;profile=mcp-app';

@@ -1,4 +1,5 @@
-import { isRecord, type JsonObject } from '../extension/index.js';
+import { isRecord } from '../extension/index.js';
+import type { JsonObject } from '../index.js';
 import { AUDIENCES, DISPLAY_MODES, PERMISSIONS, type ViewCsp } from './apps.protocol.js';
 
 const CSP_LISTS: (keyof ViewCsp)[] = ['connectDomains', 'resourceDomains', 'frameDomains', 'baseUriDomains'];

@@ -12,7 +12,7 @@ import type { Result } from '../protocol/protocol.types.js';
 import { McpExtension, type McpExtensionHooks } from '../server/extensions/extension.decorator.js';
 import { CredentialFilter } from './credential.filter.js';
 import { type McpAuditEvent, McpAuditor, type McpCapture } from './mcp.auditor.js';
-import { argumentsOf, type Ending, requestFacts } from './request-facts.js';
+import { type Ending, requestFacts } from './request-facts.js';
 
 export type AuditFacts = Omit<McpAuditEvent, 'id' | 'time' | 'server'>;
 
@@ -43,7 +43,7 @@ export class AuditTrail implements McpExtensionHooks, OnModuleInit {
     const startedAt = performance.now();
     // Before the guards, which may take a credential off the request or change the arguments.
     const filter = new CredentialFilter(call.request);
-    const args = this.capture.arguments ? new RawJson(argumentsOf(call, filter)) : undefined;
+    const args = this.capture.arguments ? new RawJson(filter.redactArguments(call.params)) : undefined;
     const report = (ending: Ending): void =>
       this.record(call.server, () => ({
         ...requestFacts(call, ending, filter, this.capture),

@@ -1,6 +1,7 @@
 import { types } from 'node:util';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import { hasTransformRules } from '../elicitation/steps/decorated-classes.js';
+import type { JsonObject } from '../protocol/protocol.types.js';
 
 const CREDENTIAL_NAME =
   /token(?!_?(count|limit|version|type))|secret(?!ar)|passw|authorization|(api|access|private).?key|credential|cookie|jwt|bearer|signature|session.?(id|key)/i;
@@ -60,6 +61,12 @@ export class CredentialFilter {
       if (isSecretField(key, item)) return REDACTED;
       return typeof item === 'string' ? this.redactText(item) : item;
     });
+  }
+
+  /** The same of a request's `params`. Answers and state are no arguments. */
+  redactArguments(params: JsonObject): string {
+    const { _meta, requestState, inputResponses, name, arguments: args, ...others } = params;
+    return this.redact(args ?? others);
   }
 
   copy(value: unknown, parents: readonly unknown[] = []): unknown {

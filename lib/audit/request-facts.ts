@@ -18,12 +18,6 @@ const DENIALS = [401, 403, 429];
 const CLIENT_LEFT = 499;
 const NAMING_METHODS = ['tools/call', 'prompts/get', 'resources/read', 'completion/complete'];
 
-/** As JSON text. Answers and state are no arguments. */
-export function argumentsOf({ params }: Call, filter: CredentialFilter): string {
-  const { _meta, requestState, inputResponses, name, arguments: args, ...others } = params;
-  return filter.redact(args ?? others);
-}
-
 function requestedName({ method, params }: Call): string | undefined {
   if (!NAMING_METHODS.includes(method) && !method.endsWith('subscribe')) return undefined;
   const { name, uri } = method === 'completion/complete' && isRecord(params.ref) ? params.ref : params;

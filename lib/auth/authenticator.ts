@@ -1,6 +1,6 @@
 import { Injectable, UnauthorizedException } from '@nestjs/common';
-import { conceal, type HostRequest, isRecord, TEST_USER, unavailable } from '../extension/index.js';
-import { McpError } from '../index.js';
+import { conceal, isRecord, testUserOf, unavailable } from '../extension/index.js';
+import { type HostRequest, McpError } from '../index.js';
 import type { Challenge, ProtectedResource } from './protected-resource.js';
 import { type TokenClaims, TokenVerifier } from './token.verifier.js';
 
@@ -32,12 +32,9 @@ export class Authenticator {
   constructor(private readonly verifier: TokenVerifier) {}
 
   /** It never rejects. */
-  async authenticate(
-    request: HostRequest & { url?: string; raw?: object },
-    resource: ProtectedResource,
-  ): Promise<Grant> {
+  async authenticate(request: HostRequest & { url?: string }, resource: ProtectedResource): Promise<Grant> {
     const token = BEARER.exec(String(request.headers.authorization))?.[1];
-    const testUser: unknown = Reflect.get(request.raw ?? request, TEST_USER);
+    const testUser = testUserOf(request);
     if (!token && isRecord(testUser)) return { scopes: resource.scopesOf(testUser), claims: testUser };
     if (!token)
       return refused(McpError.refusal(401, 'Send an access token as "Authorization: Bearer <token>".'), {});

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { HttpTransport, McpServers } from '../extension/index.js';
+import { httpPathOf, McpServers } from '../extension/index.js';
 import type { ProtectedResource } from './protected-resource.js';
 import { ProtectedResources } from './protected-resources.js';
 
@@ -22,8 +22,8 @@ export class ChallengeMiddleware implements OnModuleInit {
   }
 
   onModuleInit(): void {
-    for (const { config, moduleRef } of this.servers.all)
-      this.byPath.set(routed(moduleRef.get(HttpTransport).path), this.resources.of(config));
+    for (const server of this.servers.all)
+      this.byPath.set(routed(httpPathOf(server)), this.resources.of(server.config));
   }
 
   private watch({ url = '', headers }: IncomingMessage, response: ServerResponse, next: () => void): void {

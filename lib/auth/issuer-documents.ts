@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import getRawBody from 'raw-body';
-import { isRecord, type JsonObject } from '../extension/index.js';
+import { isRecord } from '../extension/index.js';
+import type { JsonObject } from '../index.js';
 import { isSecureUrl } from './auth.options.js';
 
 const MAX_BYTES = 512 * 1024;

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../extension/index.js';
+import type { JsonObject } from '../index.js';
 import type { McpAuthServerOptions } from './auth.options.js';
 import type { TokenClaims, TokenTarget } from './token.verifier.js';
 

@@ -1,13 +1,8 @@
 // What an extension builds on. Tasks, Apps, authorization and telemetry import nothing else from the core.
-export { AuditTrail } from '../audit/audit.trail.js';
+export { type AuditFacts, AuditTrail } from '../audit/audit.trail.js';
 export { CredentialFilter } from '../audit/credential.filter.js';
-export type { AuditOrigin, McpCapture } from '../audit/mcp.auditor.js';
 export { originOf } from '../audit/origin.js';
-export { argumentsOf } from '../audit/request-facts.js';
-export type { HostRequest } from '../config/mcp-options.interface.js';
 export { McpConfig } from '../config/mcp.config.js';
-export { TEST_USER } from '../config/principal.js';
-export { takeAnswers } from '../elicitation/questions/answer-intake.js';
 export type {
   ConversationHost,
   PendingQuestion,
@@ -15,33 +10,37 @@ export type {
 export { Conversation } from '../elicitation/conversation/conversation.js';
 export {
   type Answer,
+  type Asked,
+  type InputRequest,
   type Step,
   type StoredTranscript,
   Transcript,
 } from '../elicitation/conversation/transcript.js';
+export { takeAnswers } from '../elicitation/questions/answer-intake.js';
 export { decodeValue, encodeValue } from '../elicitation/steps/value-codec.js';
+export type { CallNotes } from '../execution/call/call-notes.js';
 export { Call } from '../execution/call/call.js';
 export { type Caller, callerOf, isSameCaller } from '../execution/call/caller.js';
-export type { Entry } from '../execution/entry.interface.js';
 export type { Exchange } from '../execution/call/exchange.interface.js';
+export { syntheticHttp } from '../execution/call/synthetic-http.js';
+export type { Entry } from '../execution/entry.interface.js';
 export { conceal, foreseeError } from '../execution/failures.js';
+export type { Handler } from '../execution/handler.js';
 export { importPeer } from '../execution/import-peer.js';
 export { replaceable } from '../execution/nest/replaceable.provider.js';
 export { withinDeadline } from '../execution/store-deadline.js';
-export { syntheticHttp } from '../execution/call/synthetic-http.js';
-export { HttpTransport } from '../http/http.transport.js';
 export { isRecord, quote } from '../protocol/json.js';
 export { ErrorCode } from '../protocol/protocol.constants.js';
-export type { JsonObject, RequestMeta, Result } from '../protocol/protocol.types.js';
+export type { RequestId, RequestMeta, Result } from '../protocol/protocol.types.js';
 export { unavailable } from '../protocol/unavailable.js';
 export { digest } from '../sealing/digest.js';
 export { FORMAT_PREFIX, refuseNewerFormat } from '../sealing/newer-format.js';
 export { TENANT_HEADER } from '../sealing/tenant.js';
-
-export { RequiresExtension } from '../server/extensions/requirements.js';
 export { subjectsOf } from '../server/dispatch/listener.js';
+export { type Requirement, RequiresExtension } from '../server/extensions/requirements.js';
 export { McpServers } from '../server/mcp-servers.js';
 export type { McpServer } from '../server/mcp.server.js';
 export type { Subscription } from '../subscriptions/subscription.js';
-export { Topics } from '../subscriptions/topics.js';
+export { type ListName, Topics } from '../subscriptions/topics.js';
 export { assertValidOptions } from './assert-valid-options.js';
+export { httpPathOf, testUserOf } from './http.js';

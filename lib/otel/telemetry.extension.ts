@@ -2,17 +2,14 @@ import type { OnApplicationBootstrap } from '@nestjs/common';
 import type * as OpenTelemetry from '@opentelemetry/api';
 import type { Attributes, Context, Histogram, Link, Span, TextMapGetter, Tracer } from '@opentelemetry/api';
 import {
-  argumentsOf,
   type Call,
   CredentialFilter,
   foreseeError,
   isRecord,
-  type JsonObject,
-  type McpCapture,
   type McpServers,
   type Result,
 } from '../extension/index.js';
-import { McpExtension, type McpExtensionHooks } from '../index.js';
+import { type JsonObject, type McpCapture, McpExtension, type McpExtensionHooks } from '../index.js';
 import { detailsOf, operationOf } from './operation.js';
 
 const SCOPE = 'nest-mcp-kit';
@@ -61,7 +58,8 @@ export class TelemetryExtension implements McpExtensionHooks, OnApplicationBoots
       ...detailsOf(call, filter),
     });
     const capture = call.method === 'tools/call' && span.isRecording() ? this.capture : {};
-    if (capture.arguments) span.setAttribute('gen_ai.tool.call.arguments', argumentsOf(call, filter));
+    if (capture.arguments)
+      span.setAttribute('gen_ai.tool.call.arguments', filter.redactArguments(call.params));
 
     let failure: Attributes | undefined;
     let message: string | undefined;

@@ -1,5 +1,5 @@
 import { ConfigurableModuleBuilder } from '@nestjs/common';
-import type { McpCapture } from '../extension/index.js';
+import type { McpCapture } from '../index.js';
 
 export interface McpTelemetryOptions {
   /** Puts a tool call's arguments or result on its span. Default: neither. */

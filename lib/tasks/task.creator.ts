@@ -3,12 +3,11 @@ import {
   type Call,
   type Caller,
   type ConversationHost,
-  type JsonObject,
   McpServers,
   originOf,
   type Result,
 } from '../extension/index.js';
-import { McpError } from '../index.js';
+import { type JsonObject, McpError } from '../index.js';
 import { takeSnapshot } from './record/request-snapshot.js';
 import { TaskBackend } from './task.backend.js';
 import type { TaskOptions } from './task.decorator.js';

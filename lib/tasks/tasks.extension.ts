@@ -4,14 +4,21 @@ import {
   Conversation,
   type Entry,
   isRecord,
-  type JsonObject,
   quote,
   type Result,
   subjectsOf,
   type Subscription,
   takeAnswers,
 } from '../extension/index.js';
-import { Arg, McpContext, McpError, McpExtension, type McpExtensionHooks, McpMethod } from '../index.js';
+import {
+  Arg,
+  type JsonObject,
+  McpContext,
+  McpError,
+  McpExtension,
+  type McpExtensionHooks,
+  McpMethod,
+} from '../index.js';
 import { assertFollowsTasks, followsTasks, TaskAccess } from './task.access.js';
 import { TASK_LOCAL, type TaskLocal } from './task.context.js';
 import { TaskCreator } from './task.creator.js';

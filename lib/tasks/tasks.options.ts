@@ -1,5 +1,5 @@
 import { ConfigurableModuleBuilder } from '@nestjs/common';
-import type { HostRequest } from '../extension/index.js';
+import type { HostRequest } from '../index.js';
 
 /** Carries what the app knows about a request into the worker. */
 export interface TaskContextHook<Captured = unknown> {

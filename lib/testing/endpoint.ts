@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage, Server } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Rounds } from '../elicitation/rounds/rounds.js';
-import { HttpTransport } from '../http/http.transport.js';
+import { httpPathOf } from '../extension/http.js';
 import { valueAt } from '../http/param-headers.guard.js';
 import { quote } from '../protocol/json.js';
 import type { JsonObject, RequestId, Result } from '../protocol/protocol.types.js';
@@ -75,7 +75,7 @@ export class Endpoint {
   /** Throws `McpTestError` unless the message gets a result or is accepted. */
   post(message: Message, { headers, user }: Sender, onMessage?: OnMessage): Promise<Reply> {
     const post = {
-      path: encodeURI(this.server.moduleRef.get(HttpTransport).path),
+      path: encodeURI(httpPathOf(this.server)),
       headers: {
         'content-type': 'application/json',
         accept: 'application/json, text/event-stream',

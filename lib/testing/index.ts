@@ -8,8 +8,11 @@ export type {
   AskedQuestion,
   McpTestCallOptions,
   McpTestClientOptions,
+  TestAnswer,
   TestAnswers,
   TestCatalog,
+  TestPromptResult,
+  TestResourceResult,
   TestToolResult,
 } from './test-client.types.js';
-export type { McpTestTask } from './test-task.js';
+export type { McpTestTask, TestTaskState } from './test-task.js';

@@ -1,10 +1,16 @@
 import { ForbiddenException, Injectable, Scope, UseGuards } from '@nestjs/common';
 import { IsString } from 'class-validator';
-import { McpExtension, type McpExtensionHooks, McpMethod, McpRegistry, Tool } from 'nest-mcp-kit';
+import {
+  type JsonObject,
+  McpExtension,
+  type McpExtensionHooks,
+  McpMethod,
+  McpRegistry,
+  Tool,
+} from 'nest-mcp-kit';
 import {
   type Call,
   type Entry,
-  type JsonObject,
   RequiresExtension,
   type Result,
   type Subscription,

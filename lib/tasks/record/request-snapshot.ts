@@ -3,9 +3,9 @@ import {
   CredentialFilter,
   decodeValue,
   encodeValue,
-  type HostRequest,
   TENANT_HEADER,
 } from '../../extension/index.js';
+import type { HostRequest } from '../../index.js';
 import type { TaskContextHook } from '../tasks.options.js';
 
 /** Who made a task, without what would let anyone act as them. */

@@ -1,13 +1,12 @@
 import {
   type Answer,
-  type AuditOrigin,
   type Caller,
   ErrorCode,
-  type JsonObject,
   type PendingQuestion,
   type RequestMeta,
   type Result,
 } from '../../extension/index.js';
+import type { AuditOrigin, JsonObject } from '../../index.js';
 import type { RequestSnapshot } from './request-snapshot.js';
 
 /** A worker that has not been heard of for this long is suspected. */
