@@ -21,20 +21,24 @@ import { translateResult } from './result.translation.js';
 import { type Session, SESSION_HEADER } from './session.js';
 import { sessionNotFound, usableSession } from './session.ownership.js';
 
-function cannotServe({ extensions, ...needed }: ClientCapabilities, tooNew: boolean): ToolError {
+const PARTLY_DONE = 'It was stopped, and its first steps may have taken effect. Check before you try again.';
+
+function cannotServe({ extensions, ...needed }: ClientCapabilities, tooNew: boolean): string {
   const why = tooNew ? 'takes a client of MCP 2026-07-28' : 'this client does not support';
   const cause = extensions
     ? `needs the extension ${Object.keys(extensions).join(', ')}, which ${why}`
     : `has to ask a question, and this client does not support ${JSON.stringify(needed)}`;
-  return new ToolError(`This request ${cause}. It was not carried out.`);
+  return `This request ${cause}.`;
+}
+
+function stepsWouldRepeat(call: Call): boolean {
+  const host = Conversation.of(call)?.host;
+  return host instanceof Chain && host.stepsWouldRepeat;
 }
 
 /** A 503 asks for the same round again. This client has no state to send, and would start a second call. */
-function mayBeSentAgain(call: Call): boolean {
-  if (call.params.requestState !== undefined) return false;
-  const host = Conversation.of(call)?.host;
-  return !(host instanceof Chain && host.stepsWouldRepeat);
-}
+const mayBeSentAgain = (call: Call): boolean =>
+  call.params.requestState === undefined && !stepsWouldRepeat(call);
 
 /** Does for a 2025-era client what a current one does itself: sends the request again with each round's answers. */
 @Injectable()
@@ -98,7 +102,16 @@ export class RoundDriver {
       (id) => !this.extensions.legacy.has(id),
     );
     // The client may well have the capability: it was in the session that can no longer be read.
-    if (!session && !tooNew && SESSION_HEADER in call.request.headers) throw sessionNotFound();
-    return presentFailure(cannotServe(requiredCapabilities, tooNew), call);
+    const sessionLost = !session && !tooNew && SESSION_HEADER in call.request.headers;
+
+    // After a 404, hosts start a new session and send the request again.
+    if (sessionLost && !stepsWouldRepeat(call)) throw sessionNotFound();
+    const cause = sessionLost
+      ? 'This request has to ask a question, and the session has ended. Reconnect.'
+      : cannotServe(requiredCapabilities, tooNew);
+    const outcome = Conversation.of(call)?.host.transcript.steps.size
+      ? PARTLY_DONE
+      : 'It was not carried out.';
+    return presentFailure(new ToolError(`${cause} ${outcome}`), call);
   }
 }

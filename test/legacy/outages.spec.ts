@@ -54,6 +54,19 @@ describe('a 2025-era client, whose repeated request would be a second call', () 
     expect(ledger.of('a')).toEqual(['reserve']);
   });
 
+  it('gets no 404 for a lost session after a step, since hosts then send the call again', async () => {
+    const lost = client.with({ 'mcp-session-id': 'gone' });
+    expect((await lost.call('refund', { order: 'b' })).status).toBe(404);
+    const { status, text } = await lost.call('checkout', { order: 'a' });
+    expect([status, text]).toEqual([200, expect.stringMatching(/Reconnect.*may have taken effect/)]);
+  });
+
+  it('is not told that nothing was done when, after a step, it cannot be asked', async () => {
+    const mute = await new OldClient(app.url).initialize('2025-11-25', {});
+    expect((await mute.call('refund', { order: 'b' })).text).toMatch(/not carried out/);
+    expect((await mute.call('checkout', { order: 'a' })).text).toMatch(/may have taken effect/);
+  });
+
   it('is not told to try later when, after a step, too many calls are waiting', async () => {
     await restart({ limits: { waitingCalls: 1 } });
     await client.begin('refund', { order: 'b' });
@@ -62,20 +75,18 @@ describe('a 2025-era client, whose repeated request would be a second call', () 
 
   it('is told to try later when an idempotency key keeps the step from running again', async () => {
     await restart({ limits: { waitingCalls: 1 }, principal: () => 'ann' });
-    await app.app
-      .get(McpRegistry)
-      .addTool(
-        {
-          name: 'book',
-          description: 'Has a key.',
-          input: z.object({ order: z.string() }),
-          idempotencyKey: 'order',
-        },
-        async ({ order }, ctx) => {
-          await ctx.once('reserve', () => ledger.write(order, 'reserve'));
-          return ctx.confirm('pay', 'Pay?');
-        },
-      );
+    await app.app.get(McpRegistry).addTool(
+      {
+        name: 'book',
+        description: 'Has a key.',
+        input: z.object({ order: z.string() }),
+        idempotencyKey: 'order',
+      },
+      async ({ order }, ctx) => {
+        await ctx.once('reserve', () => ledger.write(order, 'reserve'));
+        return ctx.confirm('pay', 'Pay?');
+      },
+    );
     const other = await client.begin('refund', { order: 'b' });
     expect((await client.call('book', { order: 'a' })).error.message).toMatch(/Try again later/);
     await client.answer(other.first);
