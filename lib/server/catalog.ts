@@ -3,6 +3,7 @@ import { CompletionsFeature } from '../completions/completions.feature.js';
 import { McpConfig } from '../config/mcp.config.js';
 import { BootReport } from '../discovery/boot-report.js';
 import type { Declaration } from '../discovery/declaration.js';
+import { checkForeignDecorators } from '../discovery/foreign-decorators.js';
 import type { Entry } from '../execution/entry.interface.js';
 import type { Section } from '../execution/section.js';
 import { PromptsFeature } from '../prompts/prompts.feature.js';
@@ -67,6 +68,7 @@ export class Catalog {
     const { report, extensions } = this;
     const entries: Entry[] = [];
     checkRequirements(declarations, (id) => extensions.has(id), report);
+    checkForeignDecorators(declarations, report);
     // Each kind may refer to those before it: a tool to its view, a completion to a prompt.
     const features: Record<string, Feature> = {
       Resource: this.resources,
