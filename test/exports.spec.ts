@@ -142,6 +142,7 @@ const SURFACE = {
       'takeAnswers',
       'testUserOf',
       'unavailable',
+      'unknownOptions',
       'withinDeadline',
     ],
     types: [

@@ -6,6 +6,7 @@ import {
   type McpConfig,
   type McpServer,
   McpServers,
+  unknownOptions,
 } from '../extension/index.js';
 import { type JsonObject, McpError, McpExtension, type McpExtensionHooks } from '../index.js';
 import { APPS_OPTIONS, type McpAppsOptions } from './apps.options.js';
@@ -41,7 +42,10 @@ export class AppsExtension implements McpExtensionHooks {
     @Inject(APPS_OPTIONS) private readonly defaults: McpAppsOptions,
     private readonly servers: McpServers,
   ) {
-    assertValidOptions('McpAppsModule', viewProblems(defaults));
+    assertValidOptions('McpAppsModule', [
+      ...unknownOptions(defaults, { csp: true, domain: true }),
+      ...viewProblems(defaults),
+    ]);
   }
 
   onEntry(entry: Entry, server: McpConfig): void {

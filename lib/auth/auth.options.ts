@@ -1,5 +1,5 @@
 import { ConfigurableModuleBuilder } from '@nestjs/common';
-import { closest } from 'fastest-levenshtein';
+import { unknownOptions } from '../extension/index.js';
 import { scopeProblem } from './scopes.decorator.js';
 
 export interface McpAuthServerOptions {
@@ -26,7 +26,7 @@ export interface McpAuthOptions extends McpAuthServerOptions {
   servers?: Record<string, (Partial<McpAuthServerOptions> & { resource: string }) | false>;
 }
 
-const OPTIONS = Object.keys({
+const OPTIONS = {
   issuer: true,
   resource: true,
   audience: true,
@@ -36,7 +36,7 @@ const OPTIONS = Object.keys({
   impliedScopes: true,
   hideByScope: true,
   servers: true,
-} satisfies Record<keyof McpAuthOptions, true>);
+} satisfies Record<keyof McpAuthOptions, true>;
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -58,10 +58,7 @@ export function* optionProblems(options: McpAuthServerOptions): Iterable<string>
     requiredScopes = [],
     impliedScopes = {},
   } = options;
-  // TypeScript lets a factory return extra keys, and a misspelt "requiredScopes" would admit any token.
-  for (const key of Object.keys(options)) {
-    if (!OPTIONS.includes(key)) yield `"${key}" is not an option. Did you mean "${closest(key, OPTIONS)}"?`;
-  }
+  yield* unknownOptions(options, OPTIONS);
   if (!isSecureUrl(issuer) || /[?#\s]/.test(issuer))
     yield '"issuer" is not valid. Give an https URL with no query or fragment; http is for loopback only.';
   if (!/^https?:\/\/[^?#\s]+$/i.test(resource) || !URL.canParse(resource))

@@ -1,9 +1,9 @@
-import { closest } from 'fastest-levenshtein';
 import type { CacheHints } from '../protocol/protocol.types.js';
 import { DEFAULT_LIMITS } from './limits.js';
 import type { McpModuleOptions } from './mcp-options.interface.js';
+import { unknownOptions } from './unknown-options.js';
 
-const OPTIONS = Object.keys({
+const OPTIONS = {
   name: true,
   version: true,
   title: true,
@@ -25,7 +25,7 @@ const OPTIONS = Object.keys({
   legacy: true,
   secret: true,
   principal: true,
-} satisfies Record<keyof McpModuleOptions, true>);
+} satisfies Record<keyof McpModuleOptions, true>;
 
 const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) > 0;
 
@@ -39,10 +39,7 @@ export function* cacheProblems({
 }
 
 export function* optionProblems(options: McpModuleOptions): Iterable<string> {
-  // TypeScript lets a factory return extra keys, and a misspelt "guards" would leave the server open.
-  for (const key of Object.keys(options)) {
-    if (!OPTIONS.includes(key)) yield `"${key}" is not an option. Did you mean "${closest(key, OPTIONS)}"?`;
-  }
+  yield* unknownOptions(options, OPTIONS);
   for (const key of ['name', 'version'] as const) {
     if (typeof options[key] !== 'string' || !options[key]) yield `"${key}" is missing. Give it as a string.`;
   }

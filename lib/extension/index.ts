@@ -3,6 +3,7 @@ export { type AuditFacts, AuditTrail } from '../audit/audit.trail.js';
 export { CredentialFilter } from '../audit/credential.filter.js';
 export { originOf } from '../audit/origin.js';
 export { McpConfig } from '../config/mcp.config.js';
+export { unknownOptions } from '../config/unknown-options.js';
 export type {
   ConversationHost,
   PendingQuestion,

@@ -1,18 +1,19 @@
 import { type DynamicModule, Global, Module, type Provider } from '@nestjs/common';
-import { importPeer, McpServers } from '../extension/index.js';
+import { assertValidOptions, importPeer, McpServers, unknownOptions } from '../extension/index.js';
 import { TelemetryExtension } from './telemetry.extension.js';
 import { ConfigurableModuleClass, type McpTelemetryOptions, TELEMETRY_OPTIONS } from './telemetry.options.js';
 
 const extension: Provider = {
   provide: TelemetryExtension,
   inject: [McpServers, TELEMETRY_OPTIONS],
-  useFactory: async (servers: McpServers, { capture = {} }: McpTelemetryOptions) => {
+  useFactory: async (servers: McpServers, options: McpTelemetryOptions) => {
+    assertValidOptions('McpTelemetryModule', unknownOptions(options, { capture: true }));
     const api = await importPeer(
       '@opentelemetry/api',
       'McpTelemetryModule',
       () => import('@opentelemetry/api'),
     );
-    return new TelemetryExtension(api, servers, capture);
+    return new TelemetryExtension(api, servers, options.capture ?? {});
   },
 };
 

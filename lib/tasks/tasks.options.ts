@@ -1,4 +1,5 @@
 import { ConfigurableModuleBuilder } from '@nestjs/common';
+import { unknownOptions } from '../extension/index.js';
 import type { HostRequest } from '../index.js';
 
 /** Carries what the app knows about a request into the worker. */
@@ -22,6 +23,13 @@ export interface McpTasksOptions {
 }
 
 export function* optionProblems(options: McpTasksOptions, inProcess: boolean): Iterable<string> {
+  yield* unknownOptions(options, {
+    worker: true,
+    concurrency: true,
+    maxLiveTasks: true,
+    retainMs: true,
+    context: true,
+  });
   for (const name of ['concurrency', 'maxLiveTasks', 'retainMs'] as const) {
     const value = options[name] ?? 1;
     if (!Number.isSafeInteger(value) || value < 1)
