@@ -17,3 +17,12 @@ export function credentialsOf({ headers }: HostRequest): unknown[] {
     .filter((cookie) => SESSION_COOKIE.test(cookie));
   return [headers.authorization, headers['x-api-key'], ...others.sort(), ...cookies.sort()];
 }
+
+const isRenewable = ([name, value]: [string, unknown]): boolean =>
+  /^cookie$|token$/.test(name) || (name.endsWith('authorization') && !/^basic /i.test(String(value)));
+
+/** Without tokens and cookies, which one caller may renew between a request and its retry. */
+export function lastingCredentialsOf({ headers }: HostRequest): unknown[] {
+  const lasting = Object.entries(headers).filter((header) => !isRenewable(header));
+  return credentialsOf({ headers: Object.fromEntries(lasting) });
+}

@@ -19,7 +19,7 @@ export function claimOf(user: unknown, keys: readonly string[]): string | undefi
 /** The OAuth client that the caller's token was issued to. */
 export const clientOf = ({ user }: HostRequest): string | undefined => claimOf(user, CLIENT_CLAIMS);
 
-export function identityOf(request: HostRequest): unknown {
+export function identityOf(request: HostRequest, credentials = credentialsOf): unknown {
   const { user } = request;
   const id = idOf(user);
   // Ids often repeat from one tenant or issuer to the next.
@@ -29,15 +29,24 @@ export function identityOf(request: HostRequest): unknown {
   if (isRecord(user))
     return Object.fromEntries(Object.entries(user).filter(([key]) => !VOLATILE_CLAIMS.includes(key)));
   // A guard that checks a key and sets no user still tells callers apart.
-  return id ?? credentialsOf(request);
+  return id ?? credentials(request);
 }
 
-export function personOf(request: HostRequest, { options: { principal } }: McpConfig): unknown {
+export function personOf(
+  request: HostRequest,
+  { options: { principal } }: McpConfig,
+  credentials = credentialsOf,
+): unknown {
   // Callers that the option fails to name must not become one caller.
-  return idText(principal?.(request)) ?? [identityOf(request)];
+  return idText(principal?.(request)) ?? [identityOf(request, credentials)];
 }
 
 /** Who may continue a chain, read a task or use a session. It is a hash, so it may be stored. */
-export function ownerOf(request: HostRequest, config: McpConfig): string {
-  return digest('owner', personOf(request, config), claimedTenant(request), resolvedTenant(request));
+export function ownerOf(request: HostRequest, config: McpConfig, credentials = credentialsOf): string {
+  return digest(
+    'owner',
+    personOf(request, config, credentials),
+    claimedTenant(request),
+    resolvedTenant(request),
+  );
 }

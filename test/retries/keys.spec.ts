@@ -36,11 +36,10 @@ test.each([10, 20])('15: a declined confirmation leaves the key free, for the am
 
 test('15: a key belongs to one caller and one tool', async () => {
   const request = Request.to('transfer');
-  for (const authorization of ['Bearer one', 'Bearer two', 'Bearer one'])
-    await request.send(app, { headers: { authorization } });
+  for (const key of ['one', 'two', 'one']) await request.send(app, { headers: { 'x-api-key': key } });
   expect(ledger.of(request.order)).toEqual(['move', 'move']);
   const other = await Request.to('reserve', { order: request.order }).send(app, {
-    headers: { authorization: 'Bearer one' },
+    headers: { 'x-api-key': 'one' },
   });
   expect(other.text).toBe('Done.');
 });

@@ -24,6 +24,50 @@ let app: TestApp;
 beforeAll(async () => (app = await startApp({ providers: [Bank], imports: [McpTasksModule.forRoot({})] })));
 afterAll(() => app.close());
 
+describe('15: the idempotency key of a caller who has no request.user', () => {
+  let keys = 0;
+  const payer =
+    (header: string, key = String(++keys)) =>
+    (value: string) =>
+      app.wire.call('pay', { key }, { headers: { [header]: value } });
+
+  it.each([
+    ['x-user-id', ''],
+    ['x-forwarded-user', ''],
+    ['api-key', ''],
+    ['x-api-key', ''],
+    ['authorization', 'Basic '],
+  ])('is their own where %s lasts', async (header, prefix) => {
+    const pay = payer(header);
+    const { text } = await pay(`${prefix}ann`);
+    expect((await pay(`${prefix}bob`)).text).toBe(`payment ${payments}`);
+    expect(text).toBe(`payment ${payments - 1}`);
+    expect((await pay(`${prefix}ann`)).text).toBe(text);
+  });
+
+  it.each([
+    ['cookie', 'session='],
+    ['x-auth-token', ''],
+    ['authorization', 'Bearer '],
+  ])('neither runs again nor shows its result when %s has changed', async (header, prefix) => {
+    const pay = payer(header);
+    const { text } = await pay(`${prefix}old`);
+    const { result } = await pay(`${prefix}renewed`);
+    expect(result).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining('or credentials') }],
+    });
+    expect(text).toBe(`payment ${payments}`);
+    expect((await pay(`${prefix}old`)).text).toBe(text);
+  });
+
+  it('outlasts the cookies of a load balancer and of CSRF protection', async () => {
+    const pay = payer('cookie');
+    const { text } = await pay('AWSALB=1; XSRF-TOKEN=1; connect.sid=ann');
+    expect((await pay('AWSALB=2; XSRF-TOKEN=2; connect.sid=ann')).text).toBe(text);
+  });
+});
+
 describe.each(['cookie', 'x-user-id', 'x-forwarded-user', 'x-auth-token', 'api-key'])(
   'callers who have no request.user, and differ in %s',
   (header) => {
@@ -34,14 +78,6 @@ describe.each(['cookie', 'x-user-id', 'x-forwarded-user', 'x-auth-token', 'api-k
       const own = header === 'cookie' ? `${cookie}; connect.sid=${name}` : name;
       return { cookie, 'x-csrf-token': String(serial), [header]: own };
     };
-
-    it('have their own idempotency keys', async () => {
-      const pay = async (name: string) =>
-        (await app.wire.call('pay', { key: '1' }, { headers: as(name) })).text;
-      const first = await pay('ann');
-      expect(await pay('bob')).not.toBe(first);
-      expect(await pay('ann')).toBe(first);
-    });
 
     it('have their own tasks and questions', async () => {
       const taskId = await new TaskClient(app, as('ann')).start('statement');

@@ -56,7 +56,7 @@ const refuseState = (problem: string): Admission => ({
 
 const keyIsTaken = (): Admission => ({
   refuse: new ToolError(
-    'This idempotency key was already used with other arguments. Use a new key for a new request.',
+    'This idempotency key was already used with other arguments or credentials. Nothing was run now. If this is a retry, check whether the first call took effect. Use a new key only for a new request.',
   ),
 });
 

@@ -5,6 +5,7 @@ import type { RoundPolicy } from '../../execution/entry.interface.js';
 import { McpError } from '../../protocol/mcp.error.js';
 import { objectParam } from '../../protocol/params.js';
 import { unavailable } from '../../protocol/unavailable.js';
+import { lastingCredentialsOf } from '../../sealing/credentials.js';
 import { digest } from '../../sealing/digest.js';
 import { ownerOf } from '../../sealing/owner.js';
 import type { Sealer } from '../../sealing/sealer.js';
@@ -58,7 +59,8 @@ export class Chain implements ConversationHost {
     const key = policy.idempotencyKey === undefined ? undefined : call.args[policy.idempotencyKey];
     this.keyed = key !== undefined && key !== null && key !== '';
     if (requestState === undefined || requestState === null) {
-      const owner = this.keyed && ownerOf(call.request, call.server);
+      // A renewed token must not free the key. The binding still has the token, so such a retry is refused.
+      const owner = this.keyed && ownerOf(call.request, call.server, lastingCredentialsOf);
       this.id = owner ? digest('keyed', call.server.info.name, call.entry?.key, owner, key) : randomUUID();
       this.unsolicited = inputResponses;
       if (call.notes) call.notes.chainId = this.id;
