@@ -7,7 +7,7 @@ import {
   originOf,
   type Result,
 } from '../extension/index.js';
-import { type JsonObject, McpError } from '../index.js';
+import { type JsonObject, McpError, ToolError } from '../index.js';
 import { takeSnapshot } from './record/request-snapshot.js';
 import { TaskBackend } from './task.backend.js';
 import type { TaskOptions } from './task.decorator.js';
@@ -62,6 +62,11 @@ export class TaskCreator {
     const created = await record.create(state, input, chain.transcript.toJSON()).catch(giveUp);
     if (!created && call.notes) call.notes.replayed = true;
     const current = created ? state : ((await record.read()) ?? state);
+    // A task can outlive its idempotency key, which callers whom no guard names have in common.
+    if (current.caller.owner !== state.caller.owner) {
+      await record.free(state);
+      throw new ToolError('This idempotency key belongs to a task that was started with other credentials.');
+    }
     // A repeated round has just reserved a place, which a finished task would never give back.
     await (isFinished(current) ? record.free(current) : record.enqueue(current));
     return {

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Arg, Tool } from 'nest-mcp-kit';
 import { McpTasksModule, Task } from 'nest-mcp-kit/tasks';
@@ -14,6 +15,9 @@ class Bank {
   }
   @Task() @Tool({ name: 'statement' }) statement() {
     return 'Statement';
+  }
+  @Task() @Tool({ name: 'export', idempotencyKey: 'key' }) export(@Arg('key') key: string) {
+    return key;
   }
   @Tool({ name: 'close', confirm: true }) close() {
     return 'Closed';
@@ -59,6 +63,21 @@ describe('15: the idempotency key of a caller who has no request.user', () => {
     });
     expect(text).toBe(`payment ${payments}`);
     expect((await pay(`${prefix}old`)).text).toBe(text);
+  });
+
+  it("does not lead to another's task after it has expired", async () => {
+    const mcp = { limits: { idempotencyMs: 200 } };
+    const brief = await startApp({ mcp, providers: [Bank], imports: [McpTasksModule.forRoot({})] });
+    const start = (name: string) =>
+      new TaskClient(brief, { cookie: `sid=${name}` }).start('export', { key: 'k' });
+    try {
+      await start('ann');
+      // Each use renews the key, so its expiry cannot be polled for.
+      await setTimeout(400);
+      await expect(start('bob')).rejects.toThrow('started with other credentials');
+    } finally {
+      await brief.close();
+    }
   });
 
   it('outlasts the cookies of a load balancer and of CSRF protection', async () => {
