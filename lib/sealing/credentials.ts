@@ -6,15 +6,18 @@ const CREDENTIAL_HEADER =
 /** Not the cookies of load balancers and of CSRF protection, which change from one request to the next. */
 const SESSION_COOKIE = /^(?![^=]*[cx]srf)[^=]*(token|sess|sid|auth|jwt)[^=]*=/i;
 
+export const cookiesOf = (header: HostRequest['headers'][string]): string[] =>
+  String(header ?? '')
+    .split(';')
+    .map((cookie) => cookie.trim())
+    .filter(Boolean);
+
 /** What tells callers apart where no guard names them. */
 export function credentialsOf({ headers }: HostRequest): unknown[] {
   const others = Object.entries(headers)
     .filter(([name]) => CREDENTIAL_HEADER.test(name))
     .map(([name, value]) => `${name}: ${String(value)}`);
-  const cookies = String(headers.cookie ?? '')
-    .split(';')
-    .map((cookie) => cookie.trim())
-    .filter((cookie) => SESSION_COOKIE.test(cookie));
+  const cookies = cookiesOf(headers.cookie).filter((cookie) => SESSION_COOKIE.test(cookie));
   return [headers.authorization, headers['x-api-key'], ...others.sort(), ...cookies.sort()];
 }
 

@@ -83,6 +83,18 @@ describe.each(adapters)('a route whose middleware names the caller, on %s', (ada
       expect((await new TaskClient(app, headers).get(taskId)).error.message).toContain('Task not found');
   });
 
+  it("keeps a task for its owner when a load balancer's cookie or a CSRF token changes", async () => {
+    const client = (serial: number, cookie = 'remember=1') =>
+      new TaskClient(app, {
+        ...as('ann').headers,
+        cookie: `AWSALB=${serial}; ${cookie}`,
+        'x-csrf-token': String(serial),
+      });
+    const taskId = await client(1).start('orders_export', { id: '7', cents: 5 });
+    expect((await client(2).get(taskId)).result?.taskId).toBe(taskId);
+    expect((await client(3, 'remember=2').get(taskId)).error.message).toContain('Task not found');
+  });
+
   it('asks a 2025-era client', async () => {
     const stranger = await new OldClient(app.url).initialize();
     expect((await stranger.send('tools/call', refund)).status).toBe(401);

@@ -1,5 +1,5 @@
 import type { HostRequest } from '../../config/mcp-options.interface.js';
-import { credentialsOf } from '../../sealing/credentials.js';
+import { cookiesOf, credentialsOf } from '../../sealing/credentials.js';
 import { digest } from '../../sealing/digest.js';
 import { identityOf, personOf } from '../../sealing/owner.js';
 import { claimedTenant, resolvedTenant } from '../../sealing/tenant.js';
@@ -23,7 +23,9 @@ export interface Caller {
 }
 
 const IDENTIFYING_HEADER =
-  /^(?!mcp-|user-agent$).*(auth|token|key|secret|cookie|session|jwt|cert|user|email|identity|principal)/;
+  /^(?!mcp-|user-agent$|.*([cx]srf|idempotency)).*(auth|token|key|secret|cookie|session|jwt|cert|user|email|identity|principal)/;
+/** These name nobody, and may change with every response. Any other cookie could be what middleware reads. */
+const PASSING_COOKIE = /^(AWSALB|AWSELB|__cf_bm|[^=]*[cx]srf)/i;
 
 const subjectOf = ({ claims }: Call): string | undefined =>
   claims && digest('subject', identityOf({ headers: {}, user: claims }));
@@ -31,7 +33,9 @@ const subjectOf = ({ claims }: Call): string | undefined =>
 /** The headers by which middleware could have known a caller. A verified token counts by its subject, so it may be refreshed. */
 function evidenceOf(call: Call): string | undefined {
   const subject = subjectOf(call);
-  const { headers: sent } = call.exchange.request;
+  const { cookie, ...sent } = call.exchange.request.headers;
+  const cookies = cookiesOf(cookie).filter((pair) => !PASSING_COOKIE.test(pair));
+  if (cookies.length > 0) sent.cookie = cookies.join('; ');
   const headers: HostRequest['headers'] = subject ? { ...sent, authorization: subject } : sent;
   const shown = Object.entries(headers).filter(([name]) => IDENTIFYING_HEADER.test(name));
   if (shown.length === 0) return undefined;
