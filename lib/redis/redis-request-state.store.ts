@@ -17,7 +17,7 @@ export class RedisRequestStateStore extends RequestStateStore {
   private readonly claimScript: RedisScript<[Claim['status'], ...string[]]>;
   private readonly writeScript: RedisScript<'written' | 'refused'>;
   private readonly abandonScript: RedisScript<unknown>;
-  private readonly turns = new Map<string, { last: Promise<unknown>; waiting: number }>();
+  private readonly turns = new Map<string, { lastAnswered: Promise<boolean>; waiting: number }>();
 
   constructor(
     client: RedisClient,
@@ -63,12 +63,16 @@ export class RedisRequestStateStore extends RequestStateStore {
     args: (string | number)[],
   ): Promise<Reply> {
     const name = `${id} ${holder}`;
-    const turn = this.turns.get(name) ?? { last: Promise.resolve(), waiting: 0 };
+    const turn = this.turns.get(name) ?? { lastAnswered: Promise.resolve(false), waiting: 0 };
     if (turn.waiting >= MAX_WAITING_PER_HOLDER)
       throw new Error('Redis has too many writes of one call unanswered.');
-    const send = (): Promise<Reply> => script.run([`${this.keyPrefix}state:${id}`], [holder, ...args]);
-    const reply = turn.last.then(send, send);
-    turn.last = reply;
+    const reply = turn.lastAnswered.then((answered) =>
+      script.run([`${this.keyPrefix}state:${id}`], [holder, ...args], answered),
+    );
+    turn.lastAnswered = reply.then(
+      () => true,
+      () => false,
+    );
     turn.waiting++;
     this.turns.set(name, turn);
     try {

@@ -25,9 +25,10 @@ export class RedisScript<Reply> {
     this.command = (Reflect.get(client, name) as Command).bind(client);
   }
 
-  async run(keys: string[], args: Argument[]): Promise<Reply> {
+  /** A command that waited for an answered one takes its place, so it is sent however many are unanswered. */
+  async run(keys: string[], args: Argument[], followsAnswer = false): Promise<Reply> {
     // ioredis queues without limit while a server is stalled, or a Cluster or its Sentinels are down.
-    if (this.unanswered >= MAX_UNANSWERED)
+    if (this.unanswered >= MAX_UNANSWERED && !followsAnswer)
       throw new Error(`Redis has ${MAX_UNANSWERED} commands unanswered.`);
     this.unanswered++;
     try {

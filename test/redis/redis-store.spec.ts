@@ -129,7 +129,12 @@ describeRedis('RedisRequestStateStore', () => {
       app.store.claim(`id${i}`, create()).catch(() => refused++),
       app.store.abandon(`id${i}`, 'a').catch(() => {}),
     ]);
+    // These fill the queue of abandons, where those of the claims that were sent must still get in.
+    const strays = Array.from({ length: 10_000 }, (_, i) =>
+      app.store.abandon(`stray${i}`, 'a').catch(() => {}),
+    );
     await until(() => refused >= 50).finally(redis.resume);
+    await Promise.all(strays);
     await Promise.all(calls.flat());
     expect(refused).toBe(50);
     expect(await redis.client.dbsize()).toBe(0);
