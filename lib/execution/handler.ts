@@ -1,4 +1,5 @@
 import type { CanActivate } from '@nestjs/common';
+import { isObservable } from 'rxjs';
 import type { Declaration, Method } from '../discovery/declaration.js';
 import type { ArgumentBinder } from './binding/argument.binder.js';
 import { CallExecutionContext } from './enhancers/call.execution-context.js';
@@ -41,10 +42,10 @@ export class Handler {
   }
 
   /** Everything that stands between the interceptors and the method. Gives the method's parameters. */
-  async admit(call: Call): Promise<unknown[]> {
-    const parameters = await this.binder.bind(new CallExecutionContext(call, this.pipeline));
-    if (this.hooks.gate) await this.hooks.gate(call, parameters);
-    return parameters;
+  admit(call: Call): Promise<unknown[]> {
+    const { gate } = this.hooks;
+    const bound = this.binder.bind(new CallExecutionContext(call, this.pipeline));
+    return gate ? bound.then((parameters) => gate(call, parameters).then(() => parameters)) : bound;
   }
 
   /** Everything after the guards. */
@@ -57,7 +58,8 @@ export class Handler {
       if (call.barred) throw new Error('The call has ended, so its method was not run.');
       const attempt = { succeeded: false };
       call.attempt = attempt;
-      returned = await settle(await (instance[this.declaration.key] as Method)(...parameters));
+      returned = await (instance[this.declaration.key] as Method)(...parameters);
+      if (isObservable(returned)) returned = await settle(returned);
       attempt.succeeded = true;
       if (hooks.adopt) returned = hooks.adopt(returned);
       return returned;

@@ -27,7 +27,7 @@ export class OriginGuard implements CanActivate {
   }
 
   canActivate(context: ExecutionContext): true {
-    const { headers } = context.switchToHttp().getRequest<HttpRequest>();
+    const { headers } = context.getArgByIndex<HttpRequest>(0);
     const origin = headers.origin as string | undefined;
     if (origin !== undefined && !this.lists(origin) && !LOOPBACK_ORIGIN.test(origin)) {
       throw McpError.refusal(403, `The origin ${quote(origin)} is not in allowedOrigins.`);

@@ -33,6 +33,8 @@ interface Ticket {
 
 const POLL_MS = 2000;
 
+const afterMicrotasks = (work: () => void): void => void Promise.resolve().then(() => process.nextTick(work));
+
 const ticketContextOf = (session: Session): string => `question v1 ${session.id}`;
 
 /** One mailbox for each request. A caller's own text goes into a topic only as a hash. */
@@ -54,8 +56,18 @@ export class Relay {
 
   /** Returns the function that stops watching. */
   watchCancel(session: Session, id: RequestId, exchange: LegacyExchange): () => void {
-    const box = boxOf(session, id);
-    return this.mailboxes.watch(box, () => void this.check(box, exchange));
+    let ended = false;
+    let stop: (() => void) | undefined;
+    // A cancellation arrives by I/O, so a call that ends before the next I/O needs no watching.
+    afterMicrotasks(() => {
+      if (ended) return;
+      const box = boxOf(session, id);
+      stop = this.mailboxes.watch(box, () => void this.check(box, exchange));
+    });
+    return () => {
+      ended = true;
+      stop?.();
+    };
   }
 
   /** A call is cancelled by its session's owner, or with the credential that it was made with. */

@@ -45,7 +45,7 @@ function knownCapabilities(declared: unknown, { legacy }: Extensions): ClientCap
 @Injectable()
 export class Sessions {
   /** Saves decrypting the same header on every request. */
-  private readonly opened = new LRUCache<string, Session>({ max: 1000 });
+  private readonly opened = new LRUCache<string, { token: string; session: Session }>({ max: 1000 });
 
   constructor(
     private readonly sealer: Sealer,
@@ -70,8 +70,17 @@ export class Sessions {
   of({ request, transport }: Exchange): Session | undefined {
     const token = request.headers[SESSION_HEADER];
     if (typeof token !== 'string' || token.length > MAX_TOKEN_LENGTH) return undefined;
-    let session = this.opened.get(token);
-    if (!session) this.opened.set(token, (session = this.sealer.open<Session>(token, CONTEXT)));
+    const session = this.open(token);
     return session && (transport === 'stdio' || session.expiresAt > Date.now()) ? session : undefined;
+  }
+
+  private open(token: string): Session | undefined {
+    // A token starts with its random salt, which is far quicker to hash than the whole.
+    const key = token.slice(0, 24);
+    const known = this.opened.get(key);
+    if (known?.token === token) return known.session;
+    const session = this.sealer.open<Session>(token, CONTEXT);
+    if (session) this.opened.set(key, { token, session });
+    return session;
   }
 }

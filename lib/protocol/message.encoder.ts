@@ -7,6 +7,7 @@ function encodeMembers(object: JsonObject): string {
   let members = '';
   for (const key in object) {
     const value = object[key];
+    if (value === undefined) continue;
     const text = value instanceof RawJson ? value.text : (JSON.stringify(value) as string | undefined);
     if (text !== undefined) members += `${JSON.stringify(key)}:${text},`;
   }

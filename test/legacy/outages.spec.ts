@@ -61,6 +61,14 @@ describe('a 2025-era client, whose repeated request would be a second call', () 
     expect([status, text]).toEqual([200, expect.stringMatching(/Reconnect.*may have taken effect/)]);
   });
 
+  it('has no session if the end of its id is altered, even just after the real id was used', async () => {
+    await client.send('ping');
+    const altered = client.with({
+      'mcp-session-id': `${client.headers['mcp-session-id']!.slice(0, -8)}AAAAAAAA`,
+    });
+    expect((await altered.call('refund', { order: 'b' })).status).toBe(404);
+  });
+
   it('is not told that nothing was done when, after a step, it cannot be asked', async () => {
     const mute = await new OldClient(app.url).initialize('2025-11-25', {});
     expect((await mute.call('refund', { order: 'b' })).text).toMatch(/not carried out/);
