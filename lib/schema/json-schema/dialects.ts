@@ -45,6 +45,14 @@ function isUnique(this: Validation, required: boolean, items: unknown[]): boolea
   return new Set(items.map((item) => identities.of(item))).size === items.length;
 }
 
+const INHERITED = Object.getOwnPropertyNames(Object.prototype).map((name) => JSON.stringify(name));
+
+/** Telling own keys from inherited ones makes validation several times slower, and matters only for these. */
+function namesInheritedKey(schema: JsonSchema): boolean {
+  const text = JSON.stringify(schema);
+  return INHERITED.some((name) => text.includes(name));
+}
+
 /** An Ajv keeps all it ever compiled and refuses a repeated `$id`, so each schema gets a light one of its own. */
 export function createAjv(schema: JsonSchema, options: Options): Ajv | Ajv2020 {
   const ajv = new (dialectOf(schema))({
@@ -52,6 +60,7 @@ export function createAjv(schema: JsonSchema, options: Options): Ajv | Ajv2020 {
     meta: false,
     validateSchema: false,
     passContext: true,
+    ownProperties: namesInheritedKey(schema),
     ...options,
   });
   ajv.removeKeyword('multipleOf').addKeyword({
