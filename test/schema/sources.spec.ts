@@ -22,6 +22,13 @@ describe('raw JSON Schema', () => {
     expect(await problems(input(schema), { a: 'y' })).toBe('');
   });
 
+  it('does not take what every object inherits for an argument', async () => {
+    expect(await problems(input(object({ constructor: string })), {})).toBe('');
+    expect(await problems(input(object({}, { required: ['valueOf'] })), {})).toContain(
+      'valueOf: is required',
+    );
+  });
+
   it('applies defaults to a copy, and treats formats as hints', () => {
     const args = { mail: 'no', inner: {} };
     const schema = input(
