@@ -13,7 +13,8 @@ export interface KitSetup {
 export async function withRedis(): Promise<KitSetup> {
   const { McpRedisModule } = await import('nest-mcp-kit/redis');
   return {
-    imports: [McpRedisModule.forRoot({ url: process.env.REDIS_URL })],
+    // A workload's servers share one Redis, and would otherwise take each other's tasks and notifications.
+    imports: [McpRedisModule.forRoot({ url: process.env.REDIS_URL, keyPrefix: `bench-${process.pid}:` })],
     options: { secret: randomBytes(32).toString('hex') },
   };
 }
