@@ -24,15 +24,17 @@ const packages = [
   'bullmq',
 ];
 
+const commandOf = (args: string[]) => `\`npm run bench -- ${args.join(' ')}\``;
+const machine = `${os.cpus()[0].model}, ${os.availableParallelism()} cores, ${(os.totalmem() / 2 ** 30).toFixed(0)} GiB, ${os.type()} ${os.arch()}`;
+
 function describeRun(args: string[]) {
   const versions = packages
     .map((name) => `node_modules/${name}/package.json`)
     .filter(existsSync)
     .map((file) => JSON.parse(readFileSync(file, 'utf8')))
     .map(({ name, version }) => `\`${name}\` ${version}`);
-  const memory = (os.totalmem() / 2 ** 30).toFixed(0);
-  return `- Command: \`npm run bench -- ${args.join(' ')}\`
-- Machine: ${os.cpus()[0].model}, ${os.availableParallelism()} cores, ${memory} GiB, ${os.type()} ${os.arch()}
+  return `- Command: ${commandOf(args)}
+- Machine: ${machine}
 - Versions: Node ${process.versions.node}, ${versions.join(', ')}`;
 }
 
@@ -104,6 +106,5 @@ export const writeCheck = ({ name, description }: CheckResult, table: string, ar
   writeSection('checks', `\`${name}\` on Node ${major}`, [
     `Shows ${description}.`,
     table,
-    'Measured with:',
-    describeRun(args),
+    `Measured with ${commandOf(args)} on Node ${process.versions.node}, ${machine}.`,
   ]);

@@ -83,6 +83,7 @@ const compactColumns: Line[] = [
   ['mcp-nest, Express', serverCell('mcp-nest-express', cpu)],
   ['Times less', leadOnExpress],
   ['Floor (ours ÷ it)', floorCell('express')],
+  ['Ours a second, Fastify', serverCell('kit-fastify', ({ perSecond }) => perSecond.toFixed(0))],
 ];
 
 const markdownTable = (head: string[], body: string[][]) =>
