@@ -4,6 +4,7 @@ import { JwtService } from '@nestjs/jwt';
 import { buildSync } from 'esbuild';
 import { type Browser, chromium } from 'playwright-core';
 import { type Instance, startInstance } from '../support/instance.js';
+import { until } from '../support/until.js';
 
 const JWT_SECRET = 'known to this test only';
 const ODD_SKU = '<img src="x" onerror="document.body.remove()">';
@@ -72,7 +73,8 @@ describe("the sample's order view in Chromium", () => {
     expect(second).toEqual({ ...first, id: expect.any(String) });
     expect(await view.getByRole('heading').textContent()).toContain(second.id.slice(0, 8));
 
-    await page.frames()[1].waitForFunction('innerHeight === document.body.offsetHeight');
+    // Not waitForFunction: it polls with eval, which the view's policy forbids.
+    await until(() => page.frames()[1].evaluate('innerHeight === document.body.offsetHeight'));
     await page.screenshot({ path: join(SCREENSHOTS, `order-${options.theme}.png`) });
     expect(await page.evaluate('bridge.teardownResource({})')).toEqual({});
   });
