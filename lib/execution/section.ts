@@ -28,8 +28,11 @@ export class Section<E extends Entry = Entry> {
   /** Some of the entries, each serialised only once. */
   jsonOf(entries: readonly Entry[]): RawJson {
     if (entries.length === this.size) return this.json;
-    const texts = entries.map((entry) => cached(this.texts, entry, () => JSON.stringify(entry.definition)));
-    return new RawJson(`[${texts.join(',')}]`);
+    // `join` would copy the texts once more before they are sent.
+    let items = '';
+    for (const entry of entries)
+      items += (items && ',') + cached(this.texts, entry, () => JSON.stringify(entry.definition));
+    return new RawJson(`[${items}]`);
   }
 
   get(key: string): E | undefined {

@@ -25,10 +25,9 @@ export class PlainWriter {
 
   /** `origin` is the object whose `toJSON()` gave this value, and whose decorators still bind it. */
   write(value: unknown, key: string | number, shape?: Shape, declared?: Declared, origin?: object): unknown {
-    if (declared && value !== null && value !== undefined && !isCollection(value, declared)) {
-      const convert = CONVERSIONS.get(declared.type);
-      if (convert) return this.write(convert(value), key);
-    }
+    const convert = declared && CONVERSIONS.get(declared.type);
+    if (convert && value !== null && value !== undefined && !isCollection(value, declared))
+      return this.write(convert(value), key);
     if (typeof value === 'string' || typeof value === 'boolean' || value === null) return value;
     if (typeof value === 'number') return Number.isFinite(value) ? value : null;
     if (typeof value !== 'object') return typeof value === 'bigint' ? value.toString() : undefined;

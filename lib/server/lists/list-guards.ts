@@ -83,13 +83,14 @@ export class ListGuards {
   }
 }
 
-function ask([guard, ...rest]: readonly Guard[], context: CallExecutionContext): boolean | Promise<boolean> {
+function ask(guards: readonly Guard[], context: CallExecutionContext, index = 0): boolean | Promise<boolean> {
+  const guard = guards[index];
   if (!guard) return true;
   const verdict = guard.scoped
     ? Promise.resolve(guard.resolve(context.call)).then((instance) => instance.canActivate(context))
     : (guard.sample as CanActivate).canActivate(context);
-  if (typeof verdict === 'boolean') return verdict && ask(rest, context);
+  if (typeof verdict === 'boolean') return verdict && ask(guards, context, index + 1);
   return Promise.resolve(verdict)
     .then(settle)
-    .then((allowed) => Boolean(allowed) && ask(rest, context));
+    .then((allowed) => Boolean(allowed) && ask(guards, context, index + 1));
 }
