@@ -3,6 +3,7 @@ import { isRecord } from './json.js';
 import { McpError } from './mcp.error.js';
 import { ErrorCode } from './protocol.constants.js';
 import type { JsonObject, RequestId, RpcMessage } from './protocol.types.js';
+import { findRounded, isLarge, parseKeepingDigits } from './rounded-numbers.js';
 
 export interface ShapeLimits {
   depth: number;
@@ -45,11 +46,23 @@ export function parseMessage(bytes: Uint8Array, limits: ShapeLimits): RpcMessage
 
 function readObject(body: JsonObject, source: string, limits: ShapeLimits): RpcMessage | MalformedMessage {
   const id = isRequestId(body.id) ? body.id : undefined;
-  const keysLeft = spendKeys(body, limits.depth, limits.keys);
+  const seen = { largeNumber: false };
+  const keysLeft = spendKeys(body, limits.depth, limits.keys, seen);
   if (keysLeft === TOO_DEEP)
     return malformed(id, `The message is nested deeper than ${limits.depth} levels.`);
   if (keysLeft < 0) return tooManyKeys(id, limits);
-  return classify(body, id, source);
+  const message = classify(body, id, source);
+  if (seen.largeNumber) noteRounding(message, parseKeepingDigits(source) as JsonObject);
+  return message;
+}
+
+/** Arguments are refused after the guards. An answer keeps the digits as a string, and is judged when it is read. */
+function noteRounding(message: RpcMessage | MalformedMessage, kept: JsonObject): void {
+  if (message.kind === 'response') message.result = kept.result;
+  if (message.kind !== 'request' || !isRecord(kept.params)) return;
+  const { _meta, inputResponses, ...params } = message.params;
+  if (inputResponses) message.params.inputResponses = kept.params.inputResponses;
+  message.rounded = findRounded(params.arguments, kept.params.arguments) ?? findRounded(params, kept.params);
 }
 
 function classify(
@@ -88,20 +101,22 @@ function isFarPastLimit(source: string, { keys }: ShapeLimits): boolean {
 const TOO_DEEP = -Infinity;
 
 /** What is left of the budget of keys and items after this value; negative once a limit is passed. */
-function spendKeys(value: object, depth: number, budget: number): number {
+function spendKeys(value: object, depth: number, budget: number, seen: { largeNumber: boolean }): number {
   if (depth === 0) return TOO_DEEP;
   if (Array.isArray(value)) {
     budget -= value.length;
     for (let index = 0; index < value.length && budget >= 0; index++) {
       const item: unknown = value[index];
-      if (typeof item === 'object' && item !== null) budget = spendKeys(item, depth - 1, budget);
+      if (typeof item === 'object' && item !== null) budget = spendKeys(item, depth - 1, budget, seen);
+      else if (typeof item === 'number' && isLarge(item)) seen.largeNumber = true;
     }
     return budget;
   }
   for (const key in value) {
     if (--budget < 0) break;
     const item = (value as JsonObject)[key];
-    if (typeof item === 'object' && item !== null) budget = spendKeys(item, depth - 1, budget);
+    if (typeof item === 'object' && item !== null) budget = spendKeys(item, depth - 1, budget, seen);
+    else if (typeof item === 'number' && isLarge(item)) seen.largeNumber = true;
   }
   return budget;
 }

@@ -14,6 +14,8 @@ export interface RpcRequest {
   params: JsonObject;
   /** The whole message as it was sent. */
   source?: string;
+  /** Where the arguments hold a number that parsing has changed. */
+  rounded?: PropertyKey[];
 }
 
 export interface RpcNotification {

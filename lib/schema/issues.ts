@@ -1,3 +1,4 @@
+import { LOSES_DIGITS } from '../protocol/rounded-numbers.js';
 import type { Issue } from './schema.types.js';
 import { truncateKey } from './unknown-key.js';
 
@@ -12,6 +13,8 @@ export function formatPath(path: Path): string {
     return text ? `${text}.${name}` : name;
   }, '');
 }
+
+export const roundingIssue = (path: Path): Issue => ({ path: formatPath(path), message: LOSES_DIGITS });
 
 export function describeIssues(issues: readonly Issue[]): string {
   return issues

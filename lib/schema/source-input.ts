@@ -1,4 +1,5 @@
-import { formatPath } from './issues.js';
+import { losesDigits } from '../protocol/rounded-numbers.js';
+import { formatPath, roundingIssue } from './issues.js';
 import { JsonValidator } from './json-schema/json-validator.js';
 import { toObjectRoot } from './json-schema/object-root.js';
 import { Pruner } from './json-schema/pruner.js';
@@ -55,6 +56,11 @@ export function standardInput(standard: Standard, maxIssues: number): SourceInpu
           if (issues.length >= maxIssues) return;
           const message = unknownKeyMessage(key, [...properties.keys(), ...(path.length ? [] : siblings)]);
           issues.push({ path: formatPath([...path, key]), message });
+        },
+        // `z.coerce.number()` would round it.
+        text(path, key, text, member) {
+          if (member.takesAnyString || issues.length >= maxIssues) return;
+          if (losesDigits(text) && !member.admits(text)) issues.push(roundingIssue([...path, key]));
         },
       });
       const declared = pruner.prune(args, shape());

@@ -1,7 +1,9 @@
 import { isRecord } from '../../protocol/json.js';
 import type { ClientCapabilities, JsonObject } from '../../protocol/protocol.types.js';
-import { describeIssues } from '../../schema/issues.js';
-import type { InputSchema, JsonSchema } from '../../schema/schema.types.js';
+import { losesDigits } from '../../protocol/rounded-numbers.js';
+import { describeIssues, roundingIssue } from '../../schema/issues.js';
+import type { InputSchema, Issue, JsonSchema } from '../../schema/schema.types.js';
+import { cached } from '../../schema/values.js';
 import type {
   ElicitAnswer,
   FormQuestion,
@@ -35,9 +37,15 @@ function readAction<T>(
   return action === 'decline' || action === 'cancel' ? { value: { action } } : UNREADABLE;
 }
 
-function form(message: string, schema: JsonSchema): Omit<Question<unknown>, 'read'> {
-  const requestedSchema = toFormSchema(schema);
+const CONFIRM_FORM = toFormSchema({
+  properties: { confirm: { type: 'boolean', title: 'Confirm' } },
+  required: ['confirm'],
+});
+const forms = new WeakMap<InputSchema, JsonSchema>();
+
+function form<T>(message: string, requestedSchema: JsonSchema, read: Question<T>['read']): Question<T> {
   return {
+    read,
     request: { method: 'elicitation/create', params: { mode: 'form', message, requestedSchema } },
     fields: Object.keys(requestedSchema.properties ?? {}),
     // An empty capability means forms only.
@@ -48,21 +56,30 @@ function form(message: string, schema: JsonSchema): Omit<Question<unknown>, 'rea
   };
 }
 
+/** The message parser has made a string of such a number, so "must be a number" would puzzle the user. */
+function explained(issue: Issue, content: JsonObject | undefined): Issue {
+  const value = content?.[issue.path];
+  const wantsNumber = /number|integer/.test(issue.message);
+  return wantsNumber && typeof value === 'string' && losesDigits(value) ? roundingIssue([issue.path]) : issue;
+}
+
 export function formQuestion<T>(
   { message, acceptUnsolicited }: FormQuestion<T>,
   input: InputSchema,
 ): Question<ElicitAnswer<T>> {
-  return {
-    ...form(message, input.jsonSchema),
-    acceptUnsolicited,
-    read: (response) =>
-      readAction(response, async () => {
-        const checked = await input.check(input.repair(structuredClone(response.content as JsonObject)));
-        if (checked.issues)
-          return { again: `The last answer was not accepted:\n${describeIssues(checked.issues)}` };
-        return { value: { action: 'accept', content: checked.value[0] as T } };
-      }),
-  };
+  const requestedSchema = cached(forms, input, () => toFormSchema(input.jsonSchema));
+  const question = form(message, requestedSchema, (response) =>
+    readAction(response, async () => {
+      const content = input.repair(structuredClone(response.content as JsonObject));
+      const checked = await input.check(content);
+      if (checked.issues) {
+        const issues = checked.issues.map((issue) => explained(issue, content));
+        return { again: `The last answer was not accepted:\n${describeIssues(issues)}` };
+      }
+      return { value: { action: 'accept', content: checked.value[0] as T } };
+    }),
+  );
+  return Object.assign(question, { acceptUnsolicited });
 }
 
 /** Undefined for a response that says neither yes nor no. */
@@ -75,18 +92,10 @@ export function consentIn(response: unknown): boolean | undefined {
 }
 
 export function confirmQuestion(message: string): Question<boolean> {
-  const requestedSchema = {
-    type: 'object',
-    properties: { confirm: { type: 'boolean', title: 'Confirm' } },
-    required: ['confirm'],
-  };
-  return {
-    ...form(message, requestedSchema),
-    read: (response) => {
-      const value = consentIn(response);
-      return value === undefined ? UNREADABLE : { value };
-    },
-  };
+  return form(message, CONFIRM_FORM, (response) => {
+    const value = consentIn(response);
+    return value === undefined ? UNREADABLE : { value };
+  });
 }
 
 export function urlQuestion({ message, url, completed }: UrlQuestion): Question<ElicitAnswer<undefined>> {

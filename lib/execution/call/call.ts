@@ -57,6 +57,8 @@ export class Call {
   traceContext?: Record<string, string>;
   /** For features and extensions to keep their own things in. */
   readonly locals: Record<symbol, unknown> = {};
+  /** @internal Where the arguments hold a number that parsing has changed. */
+  readonly rounded?: PropertyKey[];
   private readonly source?: string;
   private abortController?: AbortController;
   private lastProgress = -Infinity;
@@ -71,6 +73,7 @@ export class Call {
     this.method = message.method;
     this.params = message.params;
     this.source = message.source;
+    this.rounded = message.rounded;
     this.request = exchange.request;
   }
 

@@ -1,4 +1,5 @@
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g;
+import { isLarge, significantDigits, STRING_OR_NUMBER } from '../../protocol/rounded-numbers.js';
+
 const MAX_NUMBER_LENGTH = 40;
 
 /** The value of JSON text, or undefined if it is not JSON, would lose digits or has a `__proto__` key. */
@@ -22,10 +23,6 @@ function hasProtoKey(value: unknown): boolean {
 
 function isExact(text: string): boolean {
   const number = Number(text);
-  if (text.length > MAX_NUMBER_LENGTH || Math.abs(number) > Number.MAX_SAFE_INTEGER) return false;
+  if (text.length > MAX_NUMBER_LENGTH || isLarge(number)) return false;
   return text === String(number) || significantDigits(text) === significantDigits(String(number));
-}
-
-function significantDigits(text: string): string {
-  return text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
 }

@@ -6,6 +6,8 @@ import type { Variant } from './variant.js';
 
 interface PruneListener {
   undeclared?(path: Path, key: string, variant: Variant): void;
+  /** A string in an object or array. `path` leads to its parent. */
+  text?(path: Path, key: PropertyKey, text: string, shape: Shape): void;
   /** The value is valid for no variant of a union, so it was cut to the nearest one. */
   unmatched?(path: Path): void;
 }
@@ -80,6 +82,7 @@ export class Pruner {
   }
 
   private child(value: unknown, shape: Shape, key: PropertyKey): unknown {
+    if (typeof value === 'string') this.listener.text?.(this.path, key, value, shape);
     if (typeof value !== 'object') return value;
     this.path.push(key);
     const pruned = this.prune(value, shape);

@@ -1,10 +1,11 @@
-import { Injectable } from '@nestjs/common';
+import { BadRequestException, Injectable } from '@nestjs/common';
 import { Rounds } from '../../elicitation/rounds/rounds.js';
 import { CallExecutionContext } from '../../execution/enhancers/call.execution-context.js';
 import type { Call } from '../../execution/call/call.js';
 import type { Entry, Invocation } from '../../execution/entry.interface.js';
 import { presentFailure } from '../../execution/failures.js';
 import type { Result } from '../../protocol/protocol.types.js';
+import { describeIssues, roundingIssue } from '../../schema/issues.js';
 import type { McpExtensionHooks } from '../extensions/extension.decorator.js';
 import { Extensions } from '../extensions/extensions.js';
 
@@ -56,6 +57,11 @@ export class Invoker {
     await handler.pipeline.authorize(call);
     void call.exchange.guard?.canActivate(new CallExecutionContext(call, handler.pipeline));
     if (result) return result;
+    // Before an idempotency key or an interceptor's cache could take it for another number.
+    if (call.rounded) {
+      const issues = describeIssues([roundingIssue(call.rounded)]);
+      return presentFailure(new BadRequestException(`Invalid arguments:\n${issues}`), call);
+    }
     if (policy)
       return this.rounds.run(call, policy, call.method === 'tools/call' ? this.executeTool : execute);
     return execute(call).catch((error: unknown) => presentFailure(error, call));
