@@ -9,6 +9,7 @@ import {
   subjectsOf,
   type Subscription,
   takeAnswers,
+  unavailable,
 } from '../extension/index.js';
 import {
   Arg,
@@ -25,6 +26,7 @@ import { TaskCreator } from './task.creator.js';
 import { assertValidTask, taskOptionsOf, TASKS } from './task.decorator.js';
 import type { TaskRecord } from './record/task.record.js';
 import { HEARTBEAT_MS, LEASE_MS, type Patch, type TaskState, toWire } from './record/task.state.js';
+import { TaskStore } from './store/task.store.js';
 import { TaskWorker } from './worker/task.worker.js';
 
 const BY_ID = { nameParam: 'taskId', ignoreUnknownParams: true };
@@ -62,11 +64,12 @@ export class TasksExtension implements McpExtensionHooks {
     private readonly creator: TaskCreator,
     private readonly access: TaskAccess,
     private readonly worker: TaskWorker,
+    private readonly store: TaskStore,
   ) {}
 
   @McpMethod('tasks/get', BY_ID)
   async get(@Arg('taskId') taskId: string, { call }: McpContext): Promise<void> {
-    const { state } = await this.access.get(call as Call, taskId);
+    const { state } = await this.access.get(call as Call, taskId, 'read');
     (call as Call).locals[REPLY] = toWire(state);
   }
 
@@ -75,7 +78,8 @@ export class TasksExtension implements McpExtensionHooks {
     // Not an `@Arg`, which would refuse a question or a field named "constructor".
     const responses = (call as Call).params.inputResponses ?? {};
     if (!isRecord(responses)) throw McpError.invalidParams('"inputResponses" must be an object.');
-    const { record, state: before } = await this.access.get(call as Call, taskId);
+    const { record, state: before } = await this.access.get(call as Call, taskId, 'change');
+    if (this.store.overfull) throw unavailable('The task store is full. Send the answer again later.');
     const state = await record.change((current) => withAnswers(current, responses, call as Call));
     // The handler resumes where it waits. The job only steps in if that worker is gone.
     if (state?.status === 'working' && state.turn > before.turn)
@@ -84,7 +88,7 @@ export class TasksExtension implements McpExtensionHooks {
 
   @McpMethod('tasks/cancel', BY_ID)
   async cancel(@Arg('taskId') taskId: string, { call }: McpContext): Promise<void> {
-    const { record } = await this.access.get(call as Call, taskId);
+    const { record } = await this.access.get(call as Call, taskId, 'change');
     await record.change(() => ({
       status: 'cancelled',
       statusMessage: 'Cancelled by the client.',
@@ -110,11 +114,7 @@ export class TasksExtension implements McpExtensionHooks {
     const { handler } = call.entry as Entry;
     const options = taskOptionsOf(handler.declaration.method);
     if (options?.required) assertFollowsTasks(call);
-    if (options?.required && call.inline)
-      throw new Error(
-        "A task's result cannot pass the middleware or hook that reads this route's response. Move that to an interceptor.",
-      );
-    if (!options || !followsTasks(call) || call.inline) return next();
+    if (!options || !followsTasks(call)) return next();
 
     const order = { args: structuredClone(call.currentArgs), caller: callerOf(call), options };
     const { latch, host, tools } = Conversation.of(call) as Conversation;
@@ -144,9 +144,9 @@ export class TasksExtension implements McpExtensionHooks {
     assertFollowsTasks(call);
     const taskIds: string[] = [];
     for (const taskId of wanted) {
-      const task = await this.access.find(call, taskId);
+      const task = await this.access.find(call, taskId, 'watch');
       if (!task) continue;
-      this.watch(task.record, subscription);
+      this.watch(call, task.record, subscription);
       taskIds.push(taskId);
     }
     return { taskIds };
@@ -157,13 +157,19 @@ export class TasksExtension implements McpExtensionHooks {
   }
 
   /** Starts with the present state, which may be the last. */
-  private watch(record: TaskRecord, subscription: Subscription): void {
+  private watch(call: Call, record: TaskRecord, subscription: Subscription): void {
     let reading = Promise.resolve();
     let shown: string | undefined;
     const show = async (): Promise<void> => {
       const state = await record.read();
       const task = state && toWire(state);
-      if (task && JSON.stringify(task) !== shown) subscription.notify('notifications/tasks', task);
+      if (!task || JSON.stringify(task) === shown) return;
+      // Progress is covered by the check that opened the stream.
+      const visible =
+        state.passage && state.status !== 'working'
+          ? await this.access.admit(call, record, state, 'read')
+          : state;
+      if (visible) subscription.notify('notifications/tasks', toWire(visible));
       shown = JSON.stringify(task);
     };
     const check = (): void => void (reading = reading.then(show).catch(() => {}));

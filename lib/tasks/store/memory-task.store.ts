@@ -2,18 +2,13 @@ import { LRUCache } from 'lru-cache';
 import { type StoredTask, type TaskFields, TaskStore } from './task.store.js';
 
 const RECORD_OVERHEAD = 400;
-/** The results of tasks that were accepted may take the store this far past its size. */
+/** Tasks that were accepted still start until results have taken the store this far past its size. */
 const OVERDRAFT = 1.25;
-/** A change of status always fits. */
-const SMALL_GROWTH = 16_384;
-
-const outOfRoom = (): Promise<never> =>
-  Promise.reject(new Error('The in-memory task store is full. Import McpRedisModule.'));
 
 const sizeOf = ({ fields }: StoredTask): number =>
   Object.values(fields).reduce((size, value) => size + value.length, RECORD_OVERHEAD);
 
-/** The default store, for one process. When it is full it refuses new tasks, and never drops one that it has. */
+/** The default store, for one process. When it is full it refuses new tasks, and never drops a task or a result. */
 export class MemoryTaskStore extends TaskStore {
   readonly shared = false;
   private readonly tasks = new LRUCache<string, StoredTask>({
@@ -31,10 +26,16 @@ export class MemoryTaskStore extends TaskStore {
     super();
   }
 
+  override get overfull(): boolean {
+    return this.holds(OVERDRAFT * this.maxBytes);
+  }
+
   create(key: string, fields: TaskFields, ttl: number): Promise<boolean> {
     if (this.tasks.has(key)) return Promise.resolve(false);
-    if (this.holds(this.maxBytes)) return outOfRoom();
-    this.tasks.set(key, { revision: 0, fields }, { ttl });
+    const task = { revision: 0, fields };
+    if (this.holds(this.maxBytes - sizeOf(task)))
+      return Promise.reject(new Error('The in-memory task store is full. Import McpRedisModule.'));
+    this.tasks.set(key, task, { ttl });
     return Promise.resolve(true);
   }
 
@@ -48,10 +49,7 @@ export class MemoryTaskStore extends TaskStore {
   update(key: string, revision: number, fields: TaskFields, ttl: number): Promise<boolean> {
     const task = this.tasks.get(key);
     if (task?.revision !== revision) return Promise.resolve(false);
-    const updated = { revision: revision + 1, fields: { ...task.fields, ...fields } };
-    if (sizeOf(updated) - sizeOf(task) > SMALL_GROWTH && this.holds(OVERDRAFT * this.maxBytes))
-      return outOfRoom();
-    this.tasks.set(key, updated, { ttl });
+    this.tasks.set(key, { revision: revision + 1, fields: { ...task.fields, ...fields } }, { ttl });
     return Promise.resolve(true);
   }
 

@@ -14,6 +14,11 @@ export abstract class TaskStore {
   /** Whether other processes see the same records. */
   abstract readonly shared: boolean;
 
+  /** While true, no task starts or resumes. That is how a store bounds its size without refusing a result. */
+  get overfull(): boolean {
+    return false;
+  }
+
   /** False, with nothing written, if the record exists. */
   abstract create(key: string, fields: TaskFields, ttlMs: number): Promise<boolean>;
 

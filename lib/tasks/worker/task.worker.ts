@@ -98,7 +98,8 @@ export class TaskWorker implements OnApplicationBootstrap, OnApplicationShutdown
     const found = await this.judge(record, await record.read());
     if (found?.status !== 'working' || found.turn > turn) return undefined;
     if (this.draining) return RETRY_MS;
-    if (this.isAvailable(found)) return (await this.start(record)) ? undefined : RETRY_MS;
+    if (this.isAvailable(found))
+      return !this.backend.store.overfull && (await this.start(record)) ? undefined : RETRY_MS;
 
     // Its worker may be alive, and have missed the news of an answer.
     await record.announce();
