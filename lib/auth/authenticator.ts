@@ -2,7 +2,7 @@ import { Injectable, UnauthorizedException } from '@nestjs/common';
 import { conceal, isRecord, testUserOf, unavailable } from '../extension/index.js';
 import { type HostRequest, McpError } from '../index.js';
 import type { Challenge, ProtectedResource } from './protected-resource.js';
-import { type TokenClaims, TokenVerifier } from './token.verifier.js';
+import { CLOCK_TOLERANCE_S, type TokenClaims, TokenVerifier } from './token.verifier.js';
 
 /** What came of one request's token. */
 export interface Grant {
@@ -55,6 +55,8 @@ export class Authenticator {
     if (!isRecord(claims) || claims.active === false) return invalid('is not valid');
     const expiresAt = claims.exp === undefined ? undefined : claims.exp * 1000;
     if (expiresAt !== undefined && !(expiresAt > Date.now())) return invalid('has expired');
+    if (!((claims.nbf ?? 0) <= Date.now() / 1000 + CLOCK_TOLERANCE_S)) return invalid('is not valid yet');
+    if (claims.cnf) return invalid("is bound to its holder's key, and cannot be used as a bearer token");
     if (!resource.isAudience(claims.aud)) return invalid('was not issued for this server');
     // Callers with no name would count as one, and could continue each other's calls and read each other's tasks.
     if (!claims.sub) return invalid('names no subject');

@@ -4,14 +4,12 @@ import { LRUCache } from 'lru-cache';
 import { digest, importPeer } from '../extension/index.js';
 import { McpError } from '../index.js';
 import { KeySet } from './key-set.js';
-import { type TokenClaims, type TokenTarget, TokenVerifier } from './token.verifier.js';
+import { CLOCK_TOLERANCE_S, type TokenClaims, type TokenTarget, TokenVerifier } from './token.verifier.js';
 
 /** With a symmetric one, whoever can check a token could also make one. */
 const ALGORITHMS = ['RS', 'PS', 'ES']
   .flatMap((family) => [256, 384, 512].map((bits) => `${family}${bits}`))
   .concat('EdDSA', 'Ed25519');
-/** For `nbf`, which some issuers set to their own present. `exp` is checked again, with none. */
-const CLOCK_TOLERANCE_S = 30;
 const REMEMBER_MS = 60_000;
 
 /** Checks a JWT's signature against the issuer's published keys. */
@@ -58,8 +56,7 @@ export class JwtVerifier extends TokenVerifier implements OnModuleInit {
           for await (const key of error) candidates.push(key);
           return Promise.any(candidates.map((key) => this.jose.jwtVerify(token, key, options)));
         });
-      // A token that is bound to its holder's key is not to be taken from whoever bears it.
-      return payload.cnf === undefined ? payload : undefined;
+      return payload;
     } catch (error) {
       if (error instanceof McpError) throw error;
       return undefined;

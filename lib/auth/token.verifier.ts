@@ -1,9 +1,13 @@
+/** For `nbf`, which some issuers set to their own present. `exp` is checked with none. */
+export const CLOCK_TOLERANCE_S = 30;
+
 /** What a token says: the payload of a JWT, or an introspection response. It becomes `request.user`. */
 export interface TokenClaims {
   sub?: string;
   aud?: string | string[];
   /** In seconds since 1970. */
   exp?: number;
+  nbf?: number;
   scope?: string | string[];
   scp?: string | string[];
   [claim: string]: unknown;
@@ -19,8 +23,8 @@ export interface TokenTarget {
 /** Provide your own, in any module, for tokens that are not JWTs. */
 export abstract class TokenVerifier {
   /**
-   * Gives the claims of a token that the issuer vouches for, or undefined. `sub`, `aud` and `exp` are checked
-   * afterwards. An error that it throws is a 503, unless it is an `UnauthorizedException`.
+   * Gives the claims of a token that the issuer vouches for, or undefined. `sub`, `aud`, `exp`, `nbf` and `cnf` are
+   * checked afterwards. An error that it throws is a 503, unless it is an `UnauthorizedException`.
    */
   abstract verify(
     token: string,

@@ -192,6 +192,8 @@ describe.each(adapters)("the app's own verifier on %s", (adapter) => {
     inactive: { ...good, active: false },
     foreign: { ...good, aud: 'other' },
     expired: { ...good, exp: 1 },
+    early: { ...good, nbf: Date.now() / 1000 + 86_400 },
+    bound: { ...good, cnf: { jkt: 'thumbprint' } },
   };
 
   class Introspection extends TokenVerifier {
@@ -213,7 +215,7 @@ describe.each(adapters)("the app's own verifier on %s", (adapter) => {
     expect((await app.wire.call('pay', {}, bearer('good'))).status).toBe(403);
   });
 
-  it.each(['unknown', 'inactive', 'foreign', 'expired', 'revoked'])(
+  it.each(['unknown', 'inactive', 'foreign', 'expired', 'early', 'bound', 'revoked'])(
     'refuses one that is %s',
     async (token) => {
       expect(await statusOf(token)).toBe(401);
