@@ -6,6 +6,8 @@ export const TASK_LOCAL = Symbol.for('nest-mcp-kit:task');
 export interface TaskLocal {
   taskId?: string;
   handOff?(): never;
+  /** In a worker: gives the task back to the queue, to run from the top. For the test client's replay mode. */
+  restart?(): Promise<void>;
 }
 
 /** An `ElicitContext` that also knows of the task. */

@@ -49,7 +49,9 @@ export class TaskQuestions {
       questions,
       posted: setImmediate().then(() => {
         this.batch = undefined;
-        return this.lease.write((state) => withQuestions(state, questions));
+        // A run that replays after the answer must arrive at the same question.
+        const memos = { memos: [...this.transcript.memos] };
+        return this.lease.write((state) => withQuestions(state, questions), { memos });
       }),
     };
     await this.batch.posted;
