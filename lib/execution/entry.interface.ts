@@ -1,5 +1,6 @@
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
 import type { Call } from './call/call.js';
+import type { Caller } from './call/caller.js';
 import type { Handler, Outcome } from './handler.js';
 
 /** What it would mean for an entry's handler to run twice. */
@@ -14,11 +15,41 @@ export interface RoundPolicy {
 
 export const HARMLESS: RoundPolicy = { harmless: true, opaque: false };
 
+/** What a call met at its entrance. It is JSON, and holds none of the request's values. */
+export interface Passage {
+  /** Middleware said who the caller is. */
+  named?: boolean;
+  /** Middleware may change the result. */
+  filtered?: boolean;
+  /** The names of what guards, interceptors and the method have left on the request. */
+  marks: string[];
+  /** The names of the call's idempotency headers. */
+  keyHeaders: string[];
+}
+
+/** A later request about a call that has passed, such as a poll of its task. */
+export interface Visit {
+  entry: Entry;
+  caller: Caller;
+  passage: Passage;
+  /** Throws if the request may not use the entry, whoever has sent it. */
+  authorize(): Promise<void>;
+  /** The call's arguments as they were sent, and its request as the guards left it. */
+  load(): Promise<{ args: JsonObject; request: object }>;
+  /** Identifies what a request that only reads would show. */
+  news?: string;
+  /** It shows no more than progress. */
+  routine?: boolean;
+  result?: Result;
+}
+
 /** What a call has to pass before the guards. */
 export interface Entrance {
   enter(call: Call, proceed: () => Promise<Result>): Promise<Result>;
   /** Shapes the request of a background run like the one that has passed. */
   restore(call: Call): void;
+  /** Gives the result as this caller may see it, or undefined for a stranger. Throws an `McpError` to refuse. */
+  revisit(call: Call, visit: Visit): Promise<{ result?: Result } | undefined>;
 }
 
 /** A decorated method as the protocol sees it. */

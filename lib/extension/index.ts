@@ -24,7 +24,7 @@ export { Call } from '../execution/call/call.js';
 export { type Caller, callerOf, isSameCaller } from '../execution/call/caller.js';
 export type { Exchange } from '../execution/call/exchange.interface.js';
 export { syntheticHttp } from '../execution/call/synthetic-http.js';
-export type { Entry } from '../execution/entry.interface.js';
+export type { Entry, Passage } from '../execution/entry.interface.js';
 export { conceal, foreseeError } from '../execution/failures.js';
 export type { Handler } from '../execution/handler.js';
 export { importPeer } from '../execution/import-peer.js';

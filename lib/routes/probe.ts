@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
+import type { Reply } from './reply.js';
 
 const PROBE = Symbol('probe');
 const SOCKET_FACTS = [
@@ -31,13 +32,18 @@ export interface ProbeTarget {
   body?: JsonObject;
 }
 
-/** Sends a value as the controller would. It is given only where middleware or a hook waits to see that value. */
-export type Reply = (value: unknown) => void;
+export interface Arrival {
+  kind: 'arrived';
+  request: HostRequest;
+  /** Runs with the async-local stores that middleware entered. */
+  resume: <T>(work: () => T) => T;
+  reply?: Reply;
+}
 
 export type ProbeOutcome =
-  | { kind: 'arrived'; request: HostRequest; resume<T>(work: () => T): T; reply?: Reply }
+  | Arrival
   /** By middleware. */
-  | { kind: 'answered'; text: string }
+  | { kind: 'answered'; body: Buffer }
   /** The router chose another route. */
   | { kind: 'astray' }
   /** Closed with no answer. */
@@ -75,9 +81,10 @@ export class Probe {
     caller: HostRequest & { socket?: Socket },
   ) {
     this.outcome = new Promise((resolve) => (this.settle = resolve));
-    let sent = Buffer.alloc(0);
+    const chunks: Buffer[] = [];
     this.socket = socketLike(caller.socket, (chunk) => {
-      if (sent.length < this.room) sent = Buffer.concat([sent, chunk]);
+      if (this.room > 0) chunks.push(chunk);
+      this.room -= chunk.length;
     }).once('close', () => {
       this.settle({ kind: 'dropped' });
       this.request.resume();
@@ -89,8 +96,8 @@ export class Probe {
     response.setHeader('Connection', 'close');
     response.assignSocket(this.socket);
     response.once('finish', () => {
-      const text = sent.toString();
-      this.settle({ kind: 'answered', text: text.slice(text.indexOf('\r\n\r\n') + 4) });
+      const sent = Buffer.concat(chunks);
+      this.settle({ kind: 'answered', body: sent.subarray(sent.indexOf('\r\n\r\n') + 4) });
       // Destroyed inside its own write, the socket would build an error.
       process.nextTick(() => this.drop());
     });
@@ -144,7 +151,7 @@ export class Probe {
   }
 
   private headersFor({ headers: sent }: HostRequest, body?: Buffer): HostRequest['headers'] {
-    const headers: HostRequest['headers'] = { accept: 'application/json' };
+    const headers: HostRequest['headers'] = { accept: 'application/json', 'accept-encoding': 'identity' };
     if (sent[':authority']) headers.host = sent[':authority'];
     for (const name in sent)
       if (sent[name] !== undefined && !DROPPED_HEADER.test(name)) headers[name] = sent[name];

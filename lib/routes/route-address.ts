@@ -1,6 +1,8 @@
 import { RequestMethod, type VersioningOptions, VersioningType } from '@nestjs/common';
 import {
+  HEADERS_METADATA,
   HOST_METADATA,
+  HTTP_CODE_METADATA,
   METHOD_METADATA,
   MODULE_PATH,
   PATH_METADATA,
@@ -23,6 +25,9 @@ export interface RouteAddress {
   variables: PathVariable[];
   /** What selects the route's version, in place of what the caller sent. Undefined removes a header. */
   headers: Record<string, string | undefined>;
+  /** Of a response that succeeds. */
+  status: number;
+  responseHeaders: { name: string; value: string }[];
 }
 
 export const HINTS: Record<string, ToolAnnotations> = {
@@ -97,5 +102,10 @@ export function routeAddress(
     path,
     variables,
     headers: versionHeaders(versioningOptions, methodVersion ?? controllerVersion),
+    status: read(HTTP_CODE_METADATA, method) ?? (verb === 'POST' ? 201 : 200),
+    responseHeaders: (read<RouteAddress['responseHeaders']>(HEADERS_METADATA, method) ?? []).filter(
+      // The others describe the bytes of another body, or are computed for each response.
+      ({ name, value }) => typeof value === 'string' && !/^content-length$|-encoding$/i.test(name),
+    ),
   };
 }

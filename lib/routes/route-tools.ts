@@ -6,6 +6,7 @@ import type { Entrance } from '../execution/entry.interface.js';
 import type { Handler } from '../execution/handler.js';
 import { isRoute, refuse, type RouteAddress, routeAddress } from './route-address.js';
 import { RouteArguments } from './route-arguments.js';
+import { RouteResponse } from './route-response.js';
 import { RouteEntrance } from './route.entrance.js';
 import { RouteGate } from './route.gate.js';
 
@@ -31,6 +32,11 @@ export class RouteTools {
       refuse(
         `is not among the app's routes as ${address.verb} ${address.path}, so its middleware is unknown`,
       );
-    return new RouteEntrance(new RouteArguments(address, binder), this.gate, this.scope);
+    return new RouteEntrance(
+      new RouteArguments(address, binder),
+      new RouteResponse(address),
+      this.gate,
+      this.scope,
+    );
   }
 }

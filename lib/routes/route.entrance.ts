@@ -1,39 +1,32 @@
-import { HttpException } from '@nestjs/common';
-import type { HostRequest } from '../config/mcp-options.interface.js';
 import type { CallScope } from '../execution/call/call-scope.js';
 import type { Call } from '../execution/call/call.js';
-import type { Entrance, Entry } from '../execution/entry.interface.js';
+import type { Entrance, Entry, Visit } from '../execution/entry.interface.js';
 import { presentFailure, toRefusal } from '../execution/failures.js';
 import { McpError } from '../protocol/mcp.error.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { invalidArguments } from './path-template.js';
-import { CALLER_FACTS, Probe, type ProbeOutcome, type ProbeTarget } from './probe.js';
-import { throughMiddleware } from './result-middleware.js';
+import { type Arrival, CALLER_FACTS, Probe, type ProbeTarget } from './probe.js';
+import { holdersOf, trackMarks } from './request-marks.js';
+import { refusalOf } from './route-answer.js';
 import type { Places, RouteArguments } from './route-arguments.js';
+import type { RouteResponse } from './route-response.js';
+import { RouteRevisit } from './route-revisit.js';
 import type { RouteGate } from './route.gate.js';
 
 const REFUSALS = [401, 403, 429];
-const PASSED_HEADERS = ['WWW-Authenticate', 'Retry-After'];
-
-function messageOf(text: string, status: number): string | object {
-  try {
-    return JSON.parse(text) as object;
-  } catch {
-    return `The route answered with status ${status}.`;
-  }
-}
-
-/** What middleware sees as the end of its request. A question or a task has not been carried out yet. */
-const statusOf = ({ isError, resultType = 'complete' }: Result): number =>
-  isError ? 422 : resultType === 'complete' ? 200 : 202;
 
 /** Takes a tool call through everything in front of its route, and gives the guards the route's own kind of request. */
 export class RouteEntrance implements Entrance {
+  private readonly revisits: RouteRevisit;
+
   constructor(
     private readonly args: RouteArguments,
+    private readonly response: RouteResponse,
     private readonly gate: RouteGate,
     private readonly scope: CallScope,
-  ) {}
+  ) {
+    this.revisits = new RouteRevisit(args, response, gate);
+  }
 
   async enter(call: Call, proceed: () => Promise<Result>): Promise<Result> {
     if (!this.gate.type)
@@ -45,8 +38,8 @@ export class RouteEntrance implements Entrance {
       return this.refuseArguments(error, call);
     }
     const probe = new Probe(target, call.request);
-    const outcome = await this.send(probe, call);
-    if (outcome.kind === 'answered') return this.answered(probe, outcome.text, call);
+    const outcome = await this.gate.send(probe, call);
+    if (outcome.kind === 'answered') return this.answered(probe, outcome.body, call);
     if (outcome.kind === 'dropped') {
       if (call.signal.aborted) return presentFailure(call.signal.reason, call);
       throw toRefusal(
@@ -54,20 +47,18 @@ export class RouteEntrance implements Entrance {
         call,
       );
     }
-    let status = 500;
+    let status = 422;
     try {
-      call.inline = outcome.kind === 'arrived' && outcome.reply !== undefined;
-      const result =
-        outcome.kind === 'astray'
-          ? await this.refuseArguments(invalidArguments('they would lead to another route'), call)
-          : // Middleware that calls back from a shared connection may have lost the call's scope, or be in another's.
-            await outcome.resume(() => this.scope.run(this.adopt(outcome.request, target, call), proceed));
-      status = statusOf(result);
-      if (status !== 200 || outcome.kind !== 'arrived') return result;
-      const { reply } = outcome;
-      return reply ? await outcome.resume(() => throughMiddleware(result, probe, reply, call)) : result;
+      if (outcome.kind === 'astray')
+        return await this.refuseArguments(invalidArguments('they would lead to another route'), call);
+      const { resume, reply } = outcome;
+      // Middleware that calls back from a shared connection may have lost the call's scope, or be in another's.
+      const returned = await resume(() => this.scope.run(this.adopt(outcome, target, call), proceed));
+      const result = this.response.visible(returned, call);
+      status = this.response.statusOf(result);
+      return reply ? await resume(() => this.response.send(result, probe, reply, call)) : result;
     } catch (error) {
-      if (error instanceof McpError) status = Math.max(error.status, 400);
+      status = error instanceof McpError ? Math.max(error.status, 400) : 500;
       throw error;
     } finally {
       probe.end(status);
@@ -79,33 +70,29 @@ export class RouteEntrance implements Entrance {
     const place = { method, url, originalUrl: url, path: url.split('?')[0], route: { path } };
     const request = Object.assign(call.request, place, this.args.split(call.args));
     call.gatherArgs = () => this.args.gather(request, call.args);
+    const marks = trackMarks(holdersOf(request, call.exchange.response));
+    call.passage = () => ({ marks: marks(), keyHeaders: [] });
   }
 
-  private async send(probe: Probe, call: Call): Promise<ProbeOutcome> {
-    // Guards get the endpoint's response, and look there for what Express middleware has left in `locals`.
-    Reflect.set(probe.response, 'locals', Reflect.get(call.exchange.response as object, 'locals'));
-    const drop = (): void => probe.drop();
-    const timer = setTimeout(drop, call.server.limits.middlewareMs).unref();
-    call.signal.addEventListener('abort', drop);
-    try {
-      if (call.signal.aborted) drop();
-      else this.gate.send(probe);
-      return await probe.outcome;
-    } finally {
-      clearTimeout(timer);
-      call.signal.removeEventListener('abort', drop);
-    }
+  revisit(call: Call, visit: Visit): Promise<{ result?: Result } | undefined> {
+    return this.revisits.admit(call, visit);
   }
 
-  private adopt(request: HostRequest, target: ProbeTarget, call: Call): Call {
+  private adopt({ request, reply }: Arrival, target: ProbeTarget, call: Call): Call {
     // Where no parser has read it, guards must still see what the method will get.
     if (target.body) request.body ??= target.body;
     if (request.body instanceof Uint8Array || typeof request.body === 'string')
       throw new Error(`${target.verb} ${target.path} reads a raw body, which a tool has not.`);
     const endpoint = call.request;
-    call.namedByRoute = CALLER_FACTS.some(
-      (fact) => Reflect.get(request, fact) !== Reflect.get(endpoint, fact),
-    );
+    const named = CALLER_FACTS.some((fact) => Reflect.get(request, fact) !== Reflect.get(endpoint, fact));
+    const marks = reply && trackMarks(holdersOf(request, call.exchange.response));
+    call.namedByRoute = named;
+    call.passage = () => ({
+      named,
+      filtered: reply !== undefined,
+      marks: marks?.() ?? [],
+      keyHeaders: Object.keys(endpoint.headers).filter((name) => /^(?!mcp-).*idempotenc/.test(name)),
+    });
     call.request = request;
     call.contextId = undefined;
     call.gatherArgs = () => this.args.gather(request as Places, call.args);
@@ -119,20 +106,12 @@ export class RouteEntrance implements Entrance {
     return presentFailure(error, call);
   }
 
-  private answered({ request, response }: Probe, text: string, call: Call): Result {
+  private answered(probe: Probe, body: Buffer, call: Call): Result {
     // The audit should say whom the middleware refused.
     for (const fact of CALLER_FACTS)
-      if (fact in request) Reflect.set(call.request, fact, Reflect.get(request, fact));
-    const status = response.statusCode;
-    for (const name of PASSED_HEADERS) {
-      const value = response.getHeader(name);
-      if (value !== undefined) call.exchange.setHeader?.(name, String(value));
-    }
-    // Such as a redirect to a login page.
-    if (status < 400)
-      throw McpError.refusal(403, `Middleware answered in place of the route, with status ${status}.`);
-    const error = new HttpException(messageOf(text, status), status);
-    if (REFUSALS.includes(status)) throw toRefusal(error, call);
+      if (fact in probe.request) Reflect.set(call.request, fact, Reflect.get(probe.request, fact));
+    const error = refusalOf(probe, body, call);
+    if (REFUSALS.includes(error.getStatus())) throw toRefusal(error, call);
     return presentFailure(error, call);
   }
 }

@@ -5,9 +5,10 @@ import { METHOD_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import type { HostRequest } from '../config/mcp-options.interface.js';
 import { isDecorated } from '../discovery/mcp.explorer.js';
+import type { Call } from '../execution/call/call.js';
 import { isChosenByArgument } from './path-template.js';
-import { CALLER_FACTS, Probe, type Reply } from './probe.js';
-import { expressReply, fastifyReply } from './result-middleware.js';
+import { CALLER_FACTS, Probe, type ProbeOutcome } from './probe.js';
+import { expressReply, fastifyReply, type Reply } from './reply.js';
 import type { RouteAddress } from './route-address.js';
 
 type ExpressHandler = (
@@ -85,10 +86,23 @@ export class RouteGate implements OnApplicationBootstrap {
     if (this.gatedRoutes.size > 0) this.gateExpress();
   }
 
-  send({ request, response }: Probe): void {
+  async send(probe: Probe, { exchange, server, signal }: Call): Promise<ProbeOutcome> {
+    const { request, response } = probe;
     const app = this.host.httpAdapter.getInstance<ExpressRouting | FastifyRouting>();
-    if ('routing' in app) app.routing(request, response);
-    else app(request, response);
+    // Guards get the endpoint's response, and look there for what Express middleware has left in `locals`.
+    Reflect.set(response, 'locals', Reflect.get(exchange.response as object, 'locals'));
+    const drop = (): void => probe.drop();
+    const timer = setTimeout(drop, server.limits.middlewareMs).unref();
+    signal.addEventListener('abort', drop);
+    try {
+      if (signal.aborted) drop();
+      else if ('routing' in app) app.routing(request, response);
+      else app(request, response);
+      return await probe.outcome;
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', drop);
+    }
   }
 
   private gateExpress(): void {

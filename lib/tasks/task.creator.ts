@@ -44,6 +44,7 @@ export class TaskCreator {
         arguments: order.args,
         _meta: call.traceContext ?? Object.fromEntries(trace),
       },
+      sent: state.passage && call.args,
       meta: { ...call.meta, logLevel: undefined },
       snapshot: await takeSnapshot(call, context),
     };
@@ -88,6 +89,7 @@ export class TaskCreator {
       taskId: newTaskId(chainId),
       tool: call.params.name as string,
       caller,
+      passage: call.passage?.(),
       origin: { ...originOf(call), chainId },
       resumable,
       status: 'working',

@@ -19,6 +19,9 @@ import { roundPolicy } from './round-policy.js';
 import { ToolResult, type ToolResultFields } from './tool-result.js';
 import type { ToolOptions } from './tool.decorator.js';
 
+/** The text for a method that returns nothing. */
+export const DONE = 'Done.';
+
 const textContent = (text: string): RawJson =>
   new RawJson(`[{"type":"text","text":${JSON.stringify(text)}}]`);
 
@@ -80,7 +83,7 @@ export class ToolEntry implements Entry {
   }
 
   private presentJson(json: string | undefined, call: Call): Result {
-    if (json === undefined) return { content: textContent('Done.') };
+    if (json === undefined) return { content: textContent(DONE) };
     const content = textContent(withinLimit(json, call));
     const structured = this.output ?? (json[0] === '{' || json[0] === '[');
     return structured ? { content, structuredContent: new RawJson(json) } : { content };

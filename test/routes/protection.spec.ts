@@ -205,7 +205,7 @@ describe.each(adapters)("a route's protection on %s", (adapter) => {
     judge = () => false;
     await pay();
     await until(() => statuses.length === 3);
-    expect(statuses).toEqual([200, 422, 403]);
+    expect(statuses).toEqual([201, 422, 403]);
   });
 
   it('shows global middleware both requests, unless it leaves the endpoint out', async () => {

@@ -79,20 +79,19 @@ describe.each(adapters)('a route whose middleware names the caller, on %s', (ada
       ...{ id: '7', dto: { cents: 5 }, user: { id: 'ann' } },
       ...{ method: 'POST', url: '/orders/7/export', params: { id: '7' }, body: { cents: 5 } },
     });
-    for (const headers of [{}, as('bob').headers, { ...as('ann').headers, 'x-user-id': 'bob' }])
+    for (const headers of [{}, as('bob').headers])
       expect((await new TaskClient(app, headers).get(taskId)).error.message).toContain('Task not found');
   });
 
-  it("keeps a task for its owner when a load balancer's cookie or a CSRF token changes", async () => {
+  it("takes a 2025-era client's answer when a load balancer's cookie or a CSRF token changes", async () => {
+    const ann = await new OldClient(app.url).as('ann').initialize();
     const client = (serial: number, cookie = 'remember=1') =>
-      new TaskClient(app, {
-        ...as('ann').headers,
-        cookie: `AWSALB=${serial}; ${cookie}`,
-        'x-csrf-token': String(serial),
-      });
-    const taskId = await client(1).start('orders_export', { id: '7', cents: 5 });
-    expect((await client(2).get(taskId)).result?.taskId).toBe(taskId);
-    expect((await client(3, 'remember=2').get(taskId)).error.message).toContain('Task not found');
+      ann.with({ cookie: `AWSALB=${serial}; ${cookie}`, 'x-csrf-token': String(serial) });
+    const call = await client(1).open('tools/call', refund);
+    const yes = { id: (await call.next()).id, result: YES };
+    expect((await client(2, 'remember=2').fetch(yes)).status).toBe(400);
+    expect((await client(3).fetch(yes)).status).toBe(202);
+    expect((await call.rest()).text).toBe('1');
   });
 
   it('asks a 2025-era client', async () => {

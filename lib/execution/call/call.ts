@@ -15,7 +15,7 @@ import type {
 } from '../../protocol/protocol.types.js';
 import { stringify } from '../../schema/serialization/serialize.js';
 import type { CallNotes } from './call-notes.js';
-import type { Entry } from '../entry.interface.js';
+import type { Entry, Passage } from '../entry.interface.js';
 import type { Exchange } from './exchange.interface.js';
 
 /** One request in flight. Whatever a plain call does not need is made on first use. */
@@ -31,8 +31,8 @@ export class Call {
   namedByRoute?: boolean;
   /** What the request's access token says, whatever guards and middleware have made of `request.user` since. */
   claims?: JsonObject;
-  /** The result has to pass the route's middleware, so it cannot be left to a task. */
-  inline?: boolean;
+  /** For a tool that is a route: what work that outlives the request keeps for `entrance.revisit`. */
+  passage?: () => Passage;
   /** The tool, resource or prompt that the request names. */
   entry?: Entry;
   /** The entry's arguments as they were sent, after repairs. */

@@ -31,7 +31,7 @@ const subjectOf = ({ claims }: Call): string | undefined =>
   claims && digest('subject', identityOf({ headers: {}, user: claims }));
 
 /** The headers by which middleware could have known a caller. A verified token counts by its subject, so it may be refreshed. */
-function evidenceOf(call: Call): string | undefined {
+export function evidenceOf(call: Call): string | undefined {
   const subject = subjectOf(call);
   const { cookie, ...sent } = call.exchange.request.headers;
   const cookies = cookiesOf(cookie).filter((pair) => !PASSING_COOKIE.test(pair));

@@ -2,6 +2,7 @@ import {
   type Answer,
   type Caller,
   ErrorCode,
+  type Passage,
   type PendingQuestion,
   type RequestMeta,
   type Result,
@@ -19,6 +20,8 @@ export interface TaskInput {
   /** The chain that the task came from, so that idempotency keys carry over. */
   chain: string;
   params: JsonObject;
+  /** For a route: the arguments before its middleware and guards changed them. */
+  sent?: JsonObject;
   meta: RequestMeta;
   snapshot: RequestSnapshot;
 }
@@ -27,6 +30,8 @@ export interface TaskState {
   taskId: string;
   tool: string;
   caller: Caller;
+  /** For a tool that is a route. */
+  passage?: Passage;
   /** For the audit event of its end, which any instance may have to write. */
   origin: AuditOrigin;
   resumable: boolean;
