@@ -12,6 +12,7 @@ import { HandlerFactory } from './execution/handler.factory.js';
 import { NestContainer } from './execution/nest/nest-container.js';
 import { HttpTransport } from './http/http.transport.js';
 import { McpController } from './http/mcp.controller.js';
+import { RefusalReporter } from './http/refusal.reporter.js';
 import { OriginGuard } from './http/origin.guard.js';
 import { ParamHeadersGuard } from './http/param-headers.guard.js';
 import { RoutingHeadersGuard } from './http/routing-headers.guard.js';
@@ -89,7 +90,14 @@ const legacy = [
   LegacyResponder,
   EraRouter,
 ];
-const http = [OriginGuard, RoutingHeadersGuard, ParamHeadersGuard, McpController, HttpTransport];
+const http = [
+  OriginGuard,
+  RoutingHeadersGuard,
+  ParamHeadersGuard,
+  RefusalReporter,
+  McpController,
+  HttpTransport,
+];
 
 /** One MCP server. Import it with `forRoot` or `forRootAsync`. */
 @Module({

@@ -37,12 +37,12 @@ function outcomeOfError(call: Call, { code, status }: McpError, thrownStatus = s
   // A refusal has its status for a code, whichever status the guard chose.
   if (DENIALS.includes(thrownStatus) || code === status) return 'denied';
   if (code === ErrorCode.methodNotFound) return 'not_found';
-  if (code === ErrorCode.invalidParams) {
+  if (code === ErrorCode.invalidParams && status !== 400) {
     const wellFormed = requestedName(call) !== undefined && isRecord(call.params.arguments ?? {});
     const unknown = !call.entry && wellFormed && NAMING_METHODS.includes(call.method);
     return unknown || thrownStatus === 404 ? 'not_found' : 'invalid';
   }
-  return code !== ErrorCode.internalError && status === 400 ? 'invalid' : 'failed';
+  return code !== ErrorCode.internalError && status >= 400 && status < 500 ? 'invalid' : 'failed';
 }
 
 function outcomeOfResult(call: Call, result: Result, declined: boolean, thrownStatus = 0): McpAuditOutcome {
@@ -73,7 +73,7 @@ export function requestFacts(
     ...originOf(call, filter),
     method: filter.label(method),
     name: name === undefined || entry?.key === method ? undefined : filter.label(name),
-    requestId: typeof id === 'string' ? filter.label(id) : id,
+    requestId: typeof id === 'string' ? filter.label(id) || undefined : id,
     transport: call.exchange.transport,
     protocolVersion: filter.label(call.meta.protocolVersion),
     ran: entry && call.entered,

@@ -2,7 +2,13 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { METHOD_METADATA } from '@nestjs/common/constants.js';
 import getRawBody from 'raw-body';
 import { bodyFailure } from './body-failure.js';
-import { type HttpDriver, type HttpHandler, type HttpRequest, JSON_TYPE } from './http-driver.interface.js';
+import {
+  type HttpDriver,
+  type HttpHandler,
+  type HttpRequest,
+  type HttpWatcher,
+  JSON_TYPE,
+} from './http-driver.interface.js';
 
 type Request = IncomingMessage & HttpRequest & { path: string; _body?: boolean };
 
@@ -31,6 +37,7 @@ function avoidHiddenClasses(object: object, key: string): void {
 
 export class ExpressDriver implements HttpDriver {
   private path?: string;
+  private watch?: HttpWatcher;
 
   /** Must be created before the app adds its own parsers, whose limits and errors are for REST. */
   constructor(
@@ -42,13 +49,15 @@ export class ExpressDriver implements HttpDriver {
       if (!this.isEndpoint(request.path)) return next();
       avoidHiddenClasses(request, 'url');
       avoidHiddenClasses(response, 'req');
+      if (this.watch) response.once('finish', () => this.watch?.(request, response));
       // The app's CORS middleware would answer a preflight without the Mcp-* headers.
       if (request.method === 'OPTIONS') void handle(request, response);
       else this.readBody(request, response, next);
     });
   }
 
-  mount(path: string): void {
+  mount(path: string, watch?: HttpWatcher): void {
+    this.watch = watch;
     this.path = path.toLowerCase();
     this.app.all(path, (request, response) => void this.handle(request, response));
     // After the app's middleware, but ahead of its controllers, where a wildcard route would shadow it.

@@ -2,7 +2,13 @@ import type { ServerResponse } from 'node:http';
 import { toRefusal } from '../execution/failures.js';
 import { McpError } from '../protocol/mcp.error.js';
 import { bodyFailure } from './body-failure.js';
-import { type HttpDriver, type HttpHandler, type HttpRequest, JSON_TYPE } from './http-driver.interface.js';
+import {
+  type HttpDriver,
+  type HttpHandler,
+  type HttpRequest,
+  type HttpWatcher,
+  JSON_TYPE,
+} from './http-driver.interface.js';
 
 interface Reply {
   raw: ServerResponse;
@@ -23,6 +29,7 @@ export interface FastifyApp {
     options: { parseAs: 'buffer' },
     parser: (request: HttpRequest, body: Buffer, done: (error: null, body: unknown) => void) => void,
   ): void;
+  addHook(name: 'onResponse', hook: (request: HttpRequest, reply: Reply, done: () => void) => void): void;
   setErrorHandler(handler: (error: FastifyError, request: HttpRequest, reply: Reply) => void): void;
   all(path: string, options: object, handler: (request: HttpRequest, reply: Reply) => void): void;
 }
@@ -35,7 +42,7 @@ export class FastifyDriver implements HttpDriver {
   ) {}
 
   /** A plugin has its own parsers and error handler, so the app's stay as they are. */
-  mount(path: string): void {
+  mount(path: string, watch?: HttpWatcher): void {
     this.app.register((scope, _options, done) => {
       scope.removeAllContentTypeParsers();
       for (const type of ['application/json', '*']) {
@@ -47,6 +54,11 @@ export class FastifyDriver implements HttpDriver {
       scope.setErrorHandler(
         (error, request, reply) => void this.handle(request, reply, this.failureOf(error)),
       );
+      if (watch)
+        scope.addHook('onResponse', (request, reply, next) => {
+          watch(request, reply);
+          next();
+        });
       // `cors: false` keeps @fastify/cors from answering a preflight without the Mcp-* headers.
       const options = { bodyLimit: this.bodyLimit, config: { cors: false } };
       scope.all(path, options, (request, reply) => void this.handle(request, reply));

@@ -11,9 +11,12 @@ export interface HttpRequest extends HostRequest {
 /** What serves the endpoint. `failure` says why the body could not be read. */
 export type HttpHandler = (request: HttpRequest, response: unknown, failure?: McpError) => Promise<void>;
 
+/** Told of each response of the endpoint, even one that the app's middleware wrote. */
+export type HttpWatcher = (request: HttpRequest, response: unknown) => void;
+
 /** The few things that Express and Fastify do differently. */
 export interface HttpDriver {
-  mount(path: string): void;
+  mount(path: string, watch?: HttpWatcher): void;
   setHeader(response: unknown, name: string, value: string): void;
   /** Ends the response, with JSON if there is a body. */
   reply(response: unknown, status: number, body?: string | Buffer): void;

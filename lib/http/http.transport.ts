@@ -7,10 +7,11 @@ import { McpConfig } from '../config/mcp.config.js';
 import { Catalog } from '../server/catalog.js';
 import { type ExpressApp, ExpressDriver } from './express.driver.js';
 import { type FastifyApp, FastifyDriver } from './fastify.driver.js';
-import type { HttpDriver, HttpHandler } from './http-driver.interface.js';
+import type { HttpDriver, HttpHandler, HttpRequest, HttpWatcher } from './http-driver.interface.js';
 import { HttpExchange } from './http.exchange.js';
 import { McpController } from './mcp.controller.js';
 import { ParamHeadersGuard } from './param-headers.guard.js';
+import { RefusalReporter } from './refusal.reporter.js';
 
 const joinPath = (...parts: string[]): string => `/${parts.join('/').split('/').filter(Boolean).join('/')}`;
 
@@ -27,6 +28,7 @@ export class HttpTransport implements OnModuleInit {
     private readonly catalog: Catalog,
     private readonly controller: McpController,
     private readonly paramGuard: ParamHeadersGuard,
+    private readonly refusals: RefusalReporter,
   ) {
     // A testing module gets its adapter only after its providers are built.
     host.init$.subscribe(() => (this.driver = this.createDriver()));
@@ -45,7 +47,10 @@ export class HttpTransport implements OnModuleInit {
     if (!this.host.httpAdapter) return;
     if (!this.driver)
       throw new Error('McpModule cannot start: the HTTP adapter is unknown. Use Express or Fastify.');
-    this.driver.mount(this.path);
+    const { driver, refusals } = this;
+    const watch: HttpWatcher = (request, response) =>
+      refusals.report(this.exchangeOf(request, response), { status: driver.raw(response).statusCode });
+    driver.mount(this.path, refusals.active ? watch : undefined);
     this.host.listen$.subscribe(() =>
       this.logger.log(`Serving MCP at ${this.origin()}${this.path}: ${this.catalog.summary}`),
     );
@@ -53,22 +58,19 @@ export class HttpTransport implements OnModuleInit {
 
   private createDriver(): HttpDriver | undefined {
     const adapter = this.host.httpAdapter as HttpAdapterHost['httpAdapter'] | null;
-    const { bodyBytes, streamBufferBytes } = this.config.limits;
-    const handle: HttpHandler = (request, response, failure) => {
-      const exchange = new HttpExchange(
-        request,
-        response,
-        this.driver as HttpDriver,
-        streamBufferBytes,
-        this.paramGuard,
-      );
-      return this.controller.handle(exchange, failure);
-    };
+    const { bodyBytes } = this.config.limits;
+    const handle: HttpHandler = (request, response, failure) =>
+      this.controller.handle(this.exchangeOf(request, response), failure);
     if (adapter?.getType() === 'express')
       return new ExpressDriver(adapter.getInstance<ExpressApp>(), handle, bodyBytes);
     if (adapter?.getType() === 'fastify')
       return new FastifyDriver(adapter.getInstance<FastifyApp>(), handle, bodyBytes);
     return undefined;
+  }
+
+  private exchangeOf(request: HttpRequest, response: unknown): HttpExchange {
+    const { streamBufferBytes } = this.config.limits;
+    return new HttpExchange(request, response, this.driver as HttpDriver, streamBufferBytes, this.paramGuard);
   }
 
   private origin(): string {

@@ -13,6 +13,7 @@ import { errorReply, type Reply } from '../server/dispatch/responder.js';
 import { allowOrigin } from './cors.js';
 import type { HttpExchange } from './http.exchange.js';
 import { OriginGuard } from './origin.guard.js';
+import { RefusalReporter } from './refusal.reporter.js';
 import { RoutingHeadersGuard } from './routing-headers.guard.js';
 
 /** The id of the request, once its body has been read. */
@@ -32,6 +33,7 @@ export class McpController {
     private readonly originGuard: OriginGuard,
     private readonly routingGuard: RoutingHeadersGuard,
     private readonly extensions: Extensions,
+    private readonly refusals: RefusalReporter,
   ) {}
 
   async handle(exchange: HttpExchange, failure?: McpError): Promise<void> {
@@ -47,6 +49,7 @@ export class McpController {
     } catch (error) {
       reply = errorReply(seen.id, toRefusal(error));
     }
+    this.refusals.report(exchange, reply);
     exchange.end(reply.status, reply.body);
   }
 

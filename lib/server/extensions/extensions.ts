@@ -3,6 +3,7 @@ import type { InstanceWrapper } from '@nestjs/core/injector/instance-wrapper.js'
 import { BootReport } from '../../discovery/boot-report.js';
 import type { Call } from '../../execution/call/call.js';
 import { conceal } from '../../execution/failures.js';
+import type { McpError } from '../../protocol/mcp.error.js';
 import type { JsonObject, Result } from '../../protocol/protocol.types.js';
 import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extension.decorator.js';
 
@@ -57,6 +58,8 @@ export async function drainExtensions(
 export class Extensions {
   readonly all: McpExtensionHooks[] = [];
   aroundHttp: Required<McpExtensionHooks>['aroundHttp'][] = [];
+  /** The transports' requests that observers have seen, where there is an observer. */
+  observed?: WeakSet<object>;
   readonly advertised: Record<string, JsonObject> = {};
   /** Those that 2025-era clients may use too. */
   readonly legacy = new Map<string, NonNullable<ExtensionMark['legacy']>>();
@@ -87,6 +90,7 @@ export class Extensions {
     this.all.push(instance);
     this.all.sort((a, b) => depthOf(a) - depthOf(b));
     this.aroundHttp = this.all.flatMap((extension) => extension.aroundHttp?.bind(extension) ?? []);
+    if (mark.observer && instance.aroundRequest) this.observed ??= new WeakSet();
     if (settings) this.advertised[id] = settings;
     if (mark.legacy) this.legacy.set(id, mark.legacy);
   }
@@ -96,10 +100,25 @@ export class Extensions {
   }
 
   /** Built once, so a hook that nobody implements costs nothing. The first extension is the outermost. */
-  wrap(hook: 'aroundRequest' | 'aroundToolCall', work: Work): Work {
-    return this.all.reduceRight<Work>((next, extension) => {
+  wrap(hook: 'aroundRequest' | 'aroundToolCall', work: Work, extensions = this.all): Work {
+    const wrapped = extensions.reduceRight<Work>((next, extension) => {
       const around = extension[hook]?.bind(extension);
       return around ? async (call) => around(call, () => next(call)) : next;
     }, work);
+    const { observed } = this;
+    if (!observed || hook !== 'aroundRequest') return wrapped;
+    return (call) => {
+      observed.add(call.exchange.request);
+      return wrapped(call);
+    };
+  }
+
+  /** Takes a request that was never dispatched past the observers alone. */
+  showRefusal(call: Call, error: McpError): void {
+    this.wrap(
+      'aroundRequest',
+      () => Promise.reject(error),
+      this.all.filter(isObserver),
+    )(call).catch(() => {});
   }
 }
