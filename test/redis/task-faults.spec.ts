@@ -28,6 +28,25 @@ describeRedis('tasks on a Redis that misbehaves', () => {
     expect(await app.client.resultOf('double', { n: 2 })).toMatchObject({ structuredContent: { n: 4 } });
   });
 
+  it('run with no poll, after Redis has refused their job', async () => {
+    app = await bootTasks({ url: redis.url });
+    await redis.client.call('ACL', 'SETUSER', 'default', 'resetkeys', '~mcp:task:*', '~mcp:live:*');
+    await app.client.start('hold', { id: 'a' });
+    await redis.client.call('ACL', 'SETUSER', 'default', 'allkeys');
+    expect(await until(() => [...app.jobs.held.keys()][0])).toBe('a');
+  });
+
+  it('leave no jobs to pile up while there is no worker', async () => {
+    app = await bootTasks({ url: redis.url }, { worker: false, retainMs: 1 });
+    await Promise.all(Array.from({ length: 5 }, () => app.client.start('brief')));
+    await app.client.start('double', { n: 1 });
+    await until(async () => (await redis.client.keys('mcp:task:*')).length === 1);
+    await app.client.start('double', { n: 2 });
+    await until(async () => (await redis.client.keys('mcp:queue:*-0')).length === 2);
+    const [waiting] = await redis.client.keys('mcp:queue:*:wait');
+    expect(await redis.client.llen(waiting)).toBe(2);
+  });
+
   it('log a command that Redis refuses to the worker', async () => {
     await redis.client.call('ACL', 'SETUSER', 'default', '-bzpopmin');
     app = await bootTasks({ url: redis.url });

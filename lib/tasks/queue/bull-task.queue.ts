@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
 import type { ConnectionOptions, Queue, Worker } from 'bullmq';
 import { digest, importPeer } from '../../extension/index.js';
@@ -11,6 +12,9 @@ type BullMq = typeof import('bullmq');
 const JOB_FORMAT = 'v1';
 const NEWER_JOB_DELAY_MS = 1000;
 const LOG_INTERVAL_MS = 30_000;
+const RETRY_MS = 500;
+const SWEEP_INTERVAL_MS = 1000;
+const SWEEP_BATCH = 20;
 
 // A dead worker's job comes back within seconds. It may do so any number of times: the task's record counts the attempts.
 const WORKER_SETTINGS = {
@@ -37,6 +41,10 @@ export class BullTaskQueue extends TaskQueue {
   private readonly logger = new Logger('McpTasks');
   private readonly queues = new Map<string, Queue<TaskJob>>();
   private readonly workers: Worker<TaskJob>[] = [];
+  /** The ids of jobs that Redis has refused so far. */
+  private readonly refused = new Set<string>();
+  /** By server. */
+  private readonly nextSweep = new Map<string, number>();
   private connection?: ConnectionOptions;
   private closed = false;
   private quietUntil = 0;
@@ -58,7 +66,14 @@ export class BullTaskQueue extends TaskQueue {
   async add(job: TaskJob, delay = 0): Promise<void> {
     if (this.closed) return;
     const options = { jobId: jobId(job), delay, removeOnComplete: true, removeOnFail: true };
-    await this.queueOf(job.server).add(JOB_FORMAT, job, options);
+    const add = (): Promise<unknown> => this.queueOf(job.server).add(JOB_FORMAT, job, options);
+    try {
+      await add();
+    } catch (error) {
+      void this.insist(job, add);
+      throw error;
+    }
+    this.sweep(job.server).catch(() => {});
   }
 
   work(server: string, concurrency: number, attend: Attend): Promise<void> {
@@ -89,6 +104,29 @@ export class BullTaskQueue extends TaskQueue {
   async close(): Promise<void> {
     this.closed = true;
     await Promise.allSettled([this.pause(), ...[...this.queues.values()].map((queue) => queue.close())]);
+  }
+
+  /** The task is stored and its client may never poll, so the job must outlast a failover or a full Redis. */
+  private async insist(job: TaskJob, add: () => Promise<unknown>): Promise<void> {
+    const id = jobId(job);
+    if (this.refused.has(id)) return;
+    this.refused.add(id);
+    do await setTimeout(RETRY_MS, undefined, { ref: false });
+    while (!this.closed && Date.now() < job.until && !(await add().catch(() => false)));
+    this.refused.delete(id);
+  }
+
+  /** BullMQ's keys never expire, so with no worker free the jobs of tasks that are gone would pile up. */
+  private async sweep(server: string): Promise<void> {
+    if (Date.now() < (this.nextSweep.get(server) ?? 0)) return;
+    this.nextSweep.set(server, Date.now() + SWEEP_INTERVAL_MS);
+    while (!this.closed) {
+      const oldest = await this.queueOf(server).getJobs(['wait', 'delayed'], 0, SWEEP_BATCH - 1, true);
+      // A job that a worker finishes meanwhile is listed as undefined.
+      const useless = oldest.filter((job) => job?.name === JOB_FORMAT && job.data.until < Date.now());
+      if (useless.length === 0) return;
+      await Promise.all(useless.map((job) => job.remove()));
+    }
   }
 
   /** Gives the time after which the job is offered again. */

@@ -4,6 +4,8 @@ export interface TaskJob {
   server: string;
   key: string;
   turn: number;
+  /** When the task's record is gone at the latest, and the job with it is of no use. */
+  until: number;
 }
 
 /** Jobs with the same id are one job. */

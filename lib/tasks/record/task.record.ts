@@ -71,9 +71,10 @@ export class TaskRecord {
     await this.bounded(this.backend.store.free(owner, this.key)).catch(() => {});
   }
 
-  /** If this fails, the next read of the task tries again. */
-  async enqueue({ turn }: TaskState, delayMs?: number): Promise<void> {
-    const job = { server: this.server.config.info.name, key: this.key, turn };
+  /** If this fails, the queue keeps trying, and so does a read of the task. */
+  async enqueue({ turn, createdAt, ttlMs }: TaskState, delayMs?: number): Promise<void> {
+    const until = createdAt + ttlMs + this.backend.retainMs;
+    const job = { server: this.server.config.info.name, key: this.key, turn, until };
     await this.bounded(this.backend.queue.add(job, delayMs)).catch(() => {});
   }
 
