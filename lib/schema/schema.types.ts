@@ -47,11 +47,18 @@ export interface ArgSpec {
   pipes: readonly (PipeTransform | Type<PipeTransform>)[];
 }
 
-/** class-validator's options that select rules. */
+/** The options of a `ValidationPipe` that select properties, rules and transforms. */
 export interface RuleSelection {
   groups?: string[];
   always?: boolean;
   strictGroups?: boolean;
+  /** Only `@IsDefined` demands a value. */
+  skipMissing?: boolean;
+  /** class-transformer's groups. */
+  transformGroups?: string[];
+  /** A property needs `@Expose`. */
+  exposedOnly?: boolean;
+  excludePrefixes?: string[];
 }
 
 export interface InputSpec {

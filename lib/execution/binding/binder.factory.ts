@@ -6,7 +6,7 @@ import { ArgumentBinder, type Binding } from './argument.binder.js';
 import { EnhancerResolver } from '../enhancers/enhancer.resolver.js';
 import { NestContainer } from '../nest/nest-container.js';
 import type { Parameter } from './parameter.js';
-import { type PipePlan, planPipes, type Pipes } from './pipe-plan.js';
+import { type PipePlan, planPipes, type Pipes, sharedRules } from './pipe-plan.js';
 import { shareNames } from './route-parameters.js';
 import { readSignature, type SignatureOptions } from './signature.js';
 
@@ -45,7 +45,10 @@ export class BinderFactory {
     const { textual, pathVariables } = options;
     let parameters = readSignature(declaration, options);
     let plans = await this.planPipes(declaration, parameters);
-    const rules = plans.find((plan) => plan.rules)?.rules;
+    const rules = sharedRules(
+      plans,
+      plans.filter((_, index) => parameters[index]?.from === 'source'),
+    );
     const keysOf = (parameter: Parameter): string[] => {
       if (parameter.from !== 'source') return parameter.from === 'arg' ? [parameter.arg.name] : [];
       return Object.keys(

@@ -1,4 +1,6 @@
 import { type PipeTransform, ValidationPipe } from '@nestjs/common';
+import type { ClassTransformOptions } from 'class-transformer';
+import type { ValidatorOptions } from 'class-validator';
 import type { RuleSelection } from '../../schema/schema.types.js';
 import type { Dependency } from '../nest/dependency.js';
 
@@ -9,6 +11,8 @@ export interface PipePlan {
   before: Pipes;
   after: Pipes;
   rules?: RuleSelection;
+  /** A `ValidationPipe` strips what the DTO does not declare. */
+  whitelist?: boolean;
 }
 
 function isStock({ sample }: Dependency<PipeTransform>): boolean {
@@ -24,21 +28,36 @@ function isStock({ sample }: Dependency<PipeTransform>): boolean {
   );
 }
 
+function optionsOf<T>(pipes: Pipes, field: 'validatorOptions' | 'transformOptions'): T[] {
+  return pipes
+    .filter(({ sample }) => sample instanceof ValidationPipe)
+    .map(({ sample }) => (Reflect.get(sample as object, field) ?? {}) as T);
+}
+
 /** A route must pass every `ValidationPipe`, so one with groups does not switch off the rules of one without. */
 function selectRules(pipes: Pipes): RuleSelection | undefined {
-  const selections = pipes
-    .filter(({ sample }) => sample instanceof ValidationPipe)
-    .map(({ sample }) => (Reflect.get(sample as object, 'validatorOptions') ?? {}) as RuleSelection);
-  const groups = selections.flatMap((selection) => selection.groups ?? []);
-  const always = selections.some((selection) => selection.always || !selection.groups?.length);
-  if (groups.length > 0) return { groups, always };
-  return selections.length > 0 && selections.every(({ strictGroups }) => strictGroups)
-    ? { strictGroups: true }
-    : undefined;
+  const validators = optionsOf<ValidatorOptions>(pipes, 'validatorOptions');
+  const transformers = optionsOf<ClassTransformOptions>(pipes, 'transformOptions');
+  const all = (test: (options: ValidatorOptions) => unknown): boolean =>
+    validators.length > 0 && validators.every(test);
+  const groups = validators.flatMap((options) => options.groups ?? []);
+  const selection: RuleSelection = {
+    groups,
+    always: groups.length > 0 && validators.some((options) => options.always || !options.groups?.length),
+    strictGroups: groups.length === 0 && all((options) => options.strictGroups),
+    skipMissing: all((options) => options.skipMissingProperties || options.skipUndefinedProperties),
+    transformGroups: transformers.flatMap((options) => options.groups ?? []),
+    exposedOnly: transformers.some(
+      (options) => options.excludeExtraneousValues || options.strategy === 'excludeAll',
+    ),
+    excludePrefixes: transformers.flatMap((options) => options.excludePrefixes ?? []),
+  };
+  const stated = Object.entries(selection).filter(([, value]) => [value].flat().some(Boolean));
+  return stated.length > 0 ? Object.fromEntries(stated) : undefined;
 }
 
 /**
- * Compiled validation takes the place of Nest's `ValidationPipe` and adopts its groups: running both would apply
+ * Compiled validation takes the place of Nest's `ValidationPipe` and adopts its options: running both would apply
  * each `@Transform` twice. With no such pipe, validation comes after the global pipes.
  */
 export function planPipes(global: Pipes, local: Pipes): PipePlan {
@@ -49,5 +68,16 @@ export function planPipes(global: Pipes, local: Pipes): PipePlan {
     before: pipes.slice(0, split).filter((pipe) => !isStock(pipe)),
     after: pipes.slice(split),
     rules: selectRules(pipes),
+    whitelist: optionsOf<ValidatorOptions>(pipes, 'validatorOptions').some(({ whitelist }) => whitelist),
   };
+}
+
+/** One schema covers all of a method's DTOs, so a pipe on one of them must not let the others' fields be left out. */
+export function sharedRules(
+  plans: readonly PipePlan[],
+  ofDtos: readonly PipePlan[],
+): RuleSelection | undefined {
+  const rules = plans.find((plan) => plan.rules)?.rules;
+  const isUneven = rules?.skipMissing && !ofDtos.every((plan) => plan.rules?.skipMissing);
+  return isUneven ? { ...rules, skipMissing: undefined } : rules;
 }

@@ -1,10 +1,11 @@
 import type { Type } from '@nestjs/common';
 import { TransformationType, type TransformFnParams, type TransformOptions } from 'class-transformer';
-import { getMetadataStorage, type MetadataStorage } from 'class-validator';
+import { getMetadataStorage, type MetadataStorage, ValidationTypes } from 'class-validator';
 import type { FieldMarker } from '../field.decorator.js';
 import type { FieldOptions, JsonSchema, RuleSelection } from '../schema.types.js';
 import { transformerMetadata } from '../transformer-metadata.js';
 import type { RuleMetadata } from './rules/rule.js';
+import { RULES } from './rules/rule-table.js';
 
 type Direction = 'input' | 'output';
 
@@ -22,6 +23,8 @@ export interface PropertyMetadata {
   reflectedType: unknown;
   typed?: ReturnType<typeof transformerMetadata.findTypeMetadata>;
   transforms: { transformFn: (params: TransformFnParams) => unknown; options?: TransformOptions }[];
+  /** It only holds rules about the whole object: they were put on the class, or its type is `undefined`. */
+  valueless: boolean;
   exposed: boolean;
   /** `@Expose` names groups or versions. */
   restricted: boolean;
@@ -34,6 +37,11 @@ type PluginClass = { _OPENAPI_METADATA_FACTORY?: () => Record<string, JsonSchema
 const API_PROPERTY = 'swagger/apiModelProperties';
 const TRANSFORMER_MAPS = ['_exposeMetadatas', '_typeMetadatas', '_transformMetadatas'] as const;
 
+const SKIP_MISSING = {
+  type: ValidationTypes.CONDITIONAL_VALIDATION,
+  constraints: [(_: object, value: unknown): boolean => value !== undefined],
+} as RuleMetadata;
+
 /** Every property that a decorator or the swagger plugin declares, those of base classes first. */
 export function readProperties(
   type: Type,
@@ -42,11 +50,19 @@ export function readProperties(
 ): PropertyMetadata[] {
   const lineage = lineageOf(type);
   const storage = storageOf(lineage);
-  const { always = false, strictGroups = false, groups } = selection;
+  const {
+    always = false,
+    strictGroups = false,
+    groups,
+    transformGroups = [],
+    excludePrefixes = [],
+  } = selection;
+  const isInGroup = (options?: { groups?: string[] }): boolean =>
+    !options?.groups?.length || options.groups.some((group) => transformGroups.includes(group));
   const selected = storage.getTargetValidationMetadatas(type, '', always, strictGroups, groups);
   const rules = storage.groupByPropertyName(selected);
   const ruled = new Set<string>();
-  for (const own of storage.byClass.values()) for (const rule of own) ruled.add(rule.propertyName);
+  for (const own of storage.byClass.values()) for (const rule of own) ruled.add(String(rule.propertyName));
   const plugin = pluginMetadata(lineage);
   const prototype = type.prototype as object;
   const documented = (Reflect.getMetadata(`${API_PROPERTY}Array`, prototype) ?? []) as string[];
@@ -59,7 +75,7 @@ export function readProperties(
   const way = direction === 'input' ? TransformationType.PLAIN_TO_CLASS : TransformationType.CLASS_TO_PLAIN;
   const exposed = new Set(transformerMetadata.getExposedProperties(type, way));
   const excluded = new Set(transformerMetadata.getExcludedProperties(type, way));
-  const exposedOnly = transformerMetadata.getStrategy(type) === 'excludeAll';
+  const exposedOnly = selection.exposedOnly || transformerMetadata.getStrategy(type) === 'excludeAll';
 
   return [...names].map((property) => {
     const toClass = transformerMetadata.findTransformMetadatas(
@@ -72,10 +88,13 @@ export function readProperties(
       direction === 'input' ? toClass : transformerMetadata.findTransformMetadatas(type, property, way);
     const typed = transformerMetadata.findTypeMetadata(type, property) as PropertyMetadata['typed'];
     const expose = transformerMetadata.findExposeMetadata(type, property)?.options ?? {};
+    const own = Object.hasOwn(rules, property) ? (rules[property] ?? []) : [];
+    const skipsMissing =
+      selection.skipMissing && own.length > 0 && !own.some(({ type }) => type === ValidationTypes.IS_DEFINED);
     return {
       property,
       key: ((direction === 'output' || exposed.has(property)) && expose.name) || property,
-      rules: Object.hasOwn(rules, property) ? (rules[property] ?? []) : [],
+      rules: skipsMissing ? [...own, SKIP_MISSING] : own,
       hasRules: ruled.has(property),
       field: markers.reduce<FieldOptions | undefined>((all, { field }) => ({ ...all, ...field }), undefined),
       api: documented.length
@@ -87,14 +106,28 @@ export function readProperties(
         (typed?.reflectedType as unknown) ??
         markers.at(-1)?.reflectedType,
       typed,
-      transforms: transforms.filter(({ options }) => !options?.groups?.length),
+      transforms: transforms.filter(({ options }) => isInGroup(options)),
+      valueless:
+        own.some(({ propertyName }) => !propertyName) ||
+        (!typed && !markers.length && isTypedUndefined(prototype, property, own)),
       exposed: exposed.has(property),
-      restricted: Boolean(
-        expose.groups?.length || (direction === 'output' && (expose.since ?? expose.until)),
-      ),
-      excluded: excluded.has(property) || (exposedOnly && !exposed.has(property)),
+      restricted: Boolean(!isInGroup(expose) || (direction === 'output' && (expose.since ?? expose.until))),
+      excluded:
+        excluded.has(property) ||
+        (exposedOnly && !exposed.has(property)) ||
+        excludePrefixes.some((prefix) => property.startsWith(prefix)),
     };
   });
+}
+
+/** A circular import is reflected as `undefined` too, but then some rule says what the value is. */
+function isTypedUndefined(prototype: object, property: string, rules: RuleMetadata[]): boolean {
+  return (
+    Reflect.hasMetadata('design:type', prototype, property) &&
+    Reflect.getMetadata('design:type', prototype, property) === undefined &&
+    rules.some(({ constraintCls }) => constraintCls) &&
+    rules.every(({ type, name }) => type !== ValidationTypes.NESTED_VALIDATION && !RULES.has(name ?? ''))
+  );
 }
 
 export function lineageOf(type: Type): Type[] {

@@ -55,8 +55,7 @@ export class DtoCompiler {
   }
 
   private readersFor(rules: RuleSelection): ReaderCache {
-    const { groups = [], always = false, strictGroups = false } = rules;
-    return cached(this.inputs, JSON.stringify([groups, always, strictGroups]), () => {
+    return cached(this.inputs, JSON.stringify(rules), () => {
       const modelOf = modelCache((model, nested) => fillInputModel(model, rules, nested));
       return new ReaderCache(modelOf, this.settings.maxIssues);
     });

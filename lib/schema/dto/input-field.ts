@@ -78,7 +78,8 @@ export function hiddenField(
       `is hidden from input by class-transformer, so it always fails ${refusal.name}. Add @Expose() or @IsOptional().`,
     );
   }
-  return validationOf(meta, sorted);
+  // A rule about the whole object is reported on the object.
+  return validationOf(meta.valueless ? { ...meta, key: '' } : meta, sorted);
 }
 
 function validationOf({ property, key }: PropertyMetadata, sorted: PropertyRules): FieldValidation {

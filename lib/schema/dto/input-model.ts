@@ -24,7 +24,7 @@ export function fillInputModel(model: DtoModel, selection: RuleSelection, modelO
     const inherited = prototypeMember(model, meta.property);
     const isComputed = inherited !== undefined && inherited.set === undefined;
     const value = isComputed ? undefined : attempt(() => first[meta.property]);
-    if (isComputed || meta.excluded || meta.restricted) {
+    if (isComputed || meta.valueless || meta.excluded || meta.restricted) {
       model.hidden.push(hiddenField(meta, isComputed, value, report));
     } else {
       const stable =

@@ -4,8 +4,13 @@ import type { Fields } from '../values.js';
 import { attempt } from './attempt.js';
 import type { PropertyMetadata } from './class-metadata.js';
 import type { FieldModel, Hint, Kind } from './dto.model.js';
+import { isNumeric, swaggerHint } from './type-hints.js';
 
 type Transform = NonNullable<FieldModel['transform']>;
+type Probe = (value: unknown) => unknown;
+
+const YES = ['true', '1', 1, 'yes', 'Y', 'on'];
+const NO = ['false', '0', 0, 'no', 'N', 'off'];
 
 /**
  * Joins a property's `@Transform`s, and finds what they expect. Those written for a query string, such as
@@ -20,26 +25,52 @@ export function inputTransform(meta: PropertyMetadata, hint: Hint): { hint: Hint
         transformFn({ value, key, obj, type: TransformationType.PLAIN_TO_CLASS, options: {} }),
       input,
     );
-  const probe = (value: unknown): unknown => attempt(() => transform(value, { [meta.key]: value }));
+  const probe: Probe = (value) => attempt(() => transform(value, { [meta.key]: value }));
 
-  if (hint.kind === 'boolean' && (probe(true) !== true || probe(false) !== false)) {
-    const words = [
-      ['true', 'false'],
-      ['1', '0'],
-    ].find(([yes, no]) => probe(yes) === true && probe(no) === false);
-    const viaText: Transform = (value, obj: Fields) => {
-      const text = typeof value === 'boolean' ? words?.[value ? 0 : 1] : value;
-      return transform(text, { ...obj, [meta.key]: text });
-    };
-    return { hint, transform: words ? viaText : transform };
-  }
-  const text = !meta.field?.type && textForm(hint.kind, probe);
+  if (hint.kind === 'boolean') return { hint, transform: viaWords(meta, transform, probe) };
+  if (meta.field?.type) return { hint, transform };
+  const text = textForm(hint.kind, probe);
   if (text) return { hint: { kind: 'string', note: text }, transform };
-  return { hint, transform };
+  if (hint.kind === 'integer' && scalesFractions(probe)) return { hint: { kind: 'number' }, transform };
+  return { hint: documentedNames(meta, hint, probe) ?? hint, transform };
+}
+
+/** The client sends a boolean, and the transform gets the word that it turns into that boolean. */
+function viaWords(
+  { key, property, transforms }: PropertyMetadata,
+  transform: Transform,
+  probe: Probe,
+): Transform {
+  // A renamed field may mean the opposite of its property, so it gets only words that cannot.
+  const source = key === property ? transforms.map(({ transformFn }) => String(transformFn)).join() : '';
+  const quoted = source.match(/(?<=['"])\w+(?=['"])/g) ?? [];
+  const yes = [true, ...YES, ...quoted].find((word) => probe(word) === true);
+  const no = [false, ...NO, ...quoted].find((word) => probe(word) === false);
+  if (yes === undefined || no === undefined || (yes === true && no === false)) return transform;
+  return (value, obj: Fields) => {
+    const word = value === true ? yes : value === false ? no : value;
+    return transform(word, { ...obj, [key]: word });
+  };
+}
+
+/** An amount that is turned into cents is an integer only afterwards. */
+function scalesFractions(probe: Probe): boolean {
+  const [low, middle, high] = [1, 1.5, 2].map(probe) as [number, number, number];
+  return Number.isInteger(middle) && low < middle && middle < high;
+}
+
+/** Swagger lists names, and the transform looks up the number for each. */
+function documentedNames({ api }: PropertyMetadata, { kind }: Hint, probe: Probe): Hint | undefined {
+  const listed = api && isNumeric(kind) ? swaggerHint(api) : undefined;
+  const isLookedUp =
+    listed?.kind === 'string' && listed.values?.every((name) => Number.isFinite(probe(name)));
+  return isLookedUp ? listed : undefined;
 }
 
 /** Says how to write the value, if the transform takes it only as text. */
-function textForm(kind: Kind, probe: (value: unknown) => unknown): string | undefined {
+function textForm(kind: Kind, probe: Probe): string | undefined {
+  if (isNumeric(kind))
+    return !Number.isFinite(probe(1)) && Number.isFinite(probe('1')) ? 'a number as text' : undefined;
   if (kind === 'object')
     return !isRecord(probe({})) && isRecord(probe('{}')) ? 'a JSON object as text' : undefined;
   if (kind !== 'array' || isFlatList(probe([]))) return undefined;

@@ -19,7 +19,9 @@ export function fillOutputModel(model: DtoModel, modelOf: ModelOf): void {
     );
   }
   const sample = attempt(() => new type() as Fields);
-  for (const meta of properties.filter(({ excluded }) => !excluded)) {
+  for (const meta of properties.filter(
+    ({ excluded, valueless, api }) => !excluded && !valueless && !api?.writeOnly,
+  )) {
     const report = (problem: string): void => void problems.push(`${type.name}.${meta.property}: ${problem}`);
     const initial = sample && Object.hasOwn(sample, meta.property) ? sample[meta.property] : undefined;
     model.fields.push(outputField(meta, initial, modelOf, report));

@@ -21,6 +21,8 @@ const BUILT_INS = new Map<string, Hint | undefined>([
   ),
 ]);
 
+export const isNumeric = (kind: Kind): boolean => kind === 'number' || kind === 'integer';
+
 export const isScalar = (value: unknown): value is string | number | boolean =>
   typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 

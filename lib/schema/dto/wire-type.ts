@@ -4,7 +4,7 @@ import { readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { Hint, Kind, Report } from './dto.model.js';
 import type { PropertyRules } from './rules/property-rules.js';
 import type { Rule } from './rules/rule.js';
-import { classHint, fieldHint, initialHint, kindOfValues, swaggerHint } from './type-hints.js';
+import { classHint, fieldHint, initialHint, isNumeric, kindOfValues, swaggerHint } from './type-hints.js';
 
 /** What is known about one value. `firm` sources must agree with the rules; `soft` ones only fill gaps. */
 interface Evidence {
@@ -13,7 +13,6 @@ interface Evidence {
   soft: (Hint | undefined)[];
 }
 
-const isNumeric = (kind: Kind): boolean => kind === 'number' || kind === 'integer';
 const agree = (a: Kind, b: Kind): boolean => a === b || (isNumeric(a) && isNumeric(b));
 
 /** Decides a property's type on the wire from all that is declared about it. */
@@ -81,7 +80,7 @@ function decide({ rules, firm, soft }: Evidence, report: Report): Hint {
   const matching = hints.filter((hint) => agree(hint.kind, kind));
   const merged = matching.reduceRight<Hint>((all, hint) => Object.assign(all, hint), { kind });
   const instanceOf = rules.find((rule) => rule.spec && rule.name === 'isInstance')?.constraints[0];
-  if (kind === 'any' && instanceOf) return classHint(instanceOf) ?? merged;
+  if (kind === 'any' && instanceOf) return dropValueObject(classHint(instanceOf)) ?? merged;
   if (rules.some((rule) => rule.spec?.values)) delete merged.values;
   const isInteger = isNumeric(kind) && [...binding, ...matching].some((claim) => claim.kind === 'integer');
   merged.kind = isInteger ? 'integer' : kind;
@@ -105,7 +104,12 @@ function typeHint({ typed, property }: PropertyMetadata, report: Report): Hint |
   const type: unknown = attempt(() => typed.typeFunction({ object, newObject: object, property }));
   if (looked) report('@Type picks its class from the value. Use its discriminator option.');
   else if (!type) report('@Type gives no class. Check for a circular import.');
-  return classHint(type);
+  return dropValueObject(classHint(type));
+}
+
+/** `Decimal`, `ObjectId` and the like travel as what their `toJSON` gives, not as their fields. */
+function dropValueObject(hint: Hint | undefined): Hint | undefined {
+  return hint?.dto && 'toJSON' in hint.dto.prototype ? dropEmptyClass(hint) : hint;
 }
 
 /** A class with no declared property, such as a driver's id type, says nothing about the wire. */

@@ -14,7 +14,8 @@ export class RuleRunner {
     const value = instance[field.property];
     for (const condition of field.conditions) if (!condition(instance, value)) return;
     const before = run.failures;
-    run.path.push(field.key);
+    const depth = run.path.length;
+    if (field.key) run.path.push(field.key);
     for (const rule of unseen ? field.rules : field.deferred) {
       if (rule.condition && !rule.condition(instance, value)) continue;
       const elements = rule.each && elementsOf(value, field.record);
@@ -23,7 +24,7 @@ export class RuleRunner {
       if (run.failures > before) break;
     }
     if (unseen && field.nested && value !== undefined) this.nested(value, field.record, run);
-    run.path.pop();
+    if (run.path.length > depth) run.path.pop();
   }
 
   private nested(value: unknown, hasFreeKeys: boolean, run: CheckRun): void {

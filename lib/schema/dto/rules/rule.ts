@@ -122,6 +122,7 @@ export class Rule {
     const tokens: Record<string, unknown> = { ...args, target: args.targetName };
     if (!isScalar(args.value)) tokens.value = 'the value';
     return template
+      .replace(/\$property is not (?=a valid)/, '$property must be ')
       .replace(/^(each value in )?\$property (?=must|should|has)/, '')
       .replace(/\$(?:constraint(\d+)|(value|property|target))/g, (_, index: string, name?: string) =>
         name
