@@ -4,8 +4,12 @@ import type { Declaration, Method } from '../discovery/declaration.js';
 import type { ArgumentBinder } from './binding/argument.binder.js';
 import { CallExecutionContext } from './enhancers/call.execution-context.js';
 import type { Call } from './call/call.js';
+import { collectStream, isStream } from './collect-stream.js';
 import { type Pipeline, settle } from './enhancers/pipeline.js';
 import type { Dependency } from './nest/dependency.js';
+
+/** A call's local that changes whenever an interceptor starts the method again. */
+export const RERUN = Symbol.for('nest-mcp-kit:rerun');
 
 export interface Outcome {
   /** What came out of the interceptors. */
@@ -51,7 +55,9 @@ export class Handler {
   /** Everything after the guards. */
   async invoke(call: Call): Promise<Outcome> {
     let returned: unknown;
+    let runs = 0;
     const value = await this.pipeline.intercept(call, async () => {
+      if (runs++ > 0) call.locals[RERUN] = runs;
       const parameters = await this.admit(call);
       const { provider, hooks } = this;
       const instance = (provider.scoped ? await provider.resolve(call) : provider.sample) as Instance;
@@ -60,6 +66,7 @@ export class Handler {
       call.attempt = attempt;
       returned = await (instance[this.declaration.key] as Method)(...parameters);
       if (isObservable(returned)) returned = await settle(returned);
+      else if (isStream(returned)) returned = await collectStream(returned, call);
       attempt.succeeded = true;
       if (hooks.adopt) returned = hooks.adopt(returned);
       return returned;

@@ -2,7 +2,7 @@ import { PayloadTooLargeException, StreamableFile } from '@nestjs/common';
 import getRawBody from 'raw-body';
 import type { Call } from './call/call.js';
 
-function tooLarge(limit: number): PayloadTooLargeException {
+export function tooLarge(limit: number): PayloadTooLargeException {
   return new PayloadTooLargeException(
     `The request was carried out, but its result is larger than the limit of ${limit} bytes. ` +
       'To see it, narrow the request: add a filter, ask for fewer items or fields, or use paging.',

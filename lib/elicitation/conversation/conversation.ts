@@ -1,5 +1,6 @@
 import type { Call } from '../../execution/call/call.js';
 import { conceal } from '../../execution/failures.js';
+import { RERUN } from '../../execution/handler.js';
 import { quote } from '../../protocol/json.js';
 import type { SchemaCompiler } from '../../schema/schema-compiler.js';
 import { Asker } from '../questions/asker.js';
@@ -25,7 +26,7 @@ export interface ConversationTools {
 export class Conversation {
   readonly latch = new Latch();
   readonly commitHooks: { hook: () => unknown; attempt: Call['attempt'] }[] = [];
-  private readonly keys = new Set<string>();
+  private readonly keys = new Map<string, { run: unknown; settled: boolean }>();
   private readonly running = new Set<Promise<unknown>>();
   private closed = false;
 
@@ -94,10 +95,17 @@ export class Conversation {
   ): Promise<T> {
     const promise = (async () => {
       this.assertUsable(allowed);
-      if (this.keys.has(key))
+      const use = { run: this.call.locals[RERUN], settled: false };
+      const earlier = this.keys.get(key);
+      // A method that an interceptor retries replays its helpers, once they have finished.
+      if (earlier && (earlier.run === use.run || !earlier.settled))
         throw new Error(`The key ${quote(key)} is used twice in one run. Give each helper its own key.`);
-      this.keys.add(key);
-      return work();
+      this.keys.set(key, use);
+      try {
+        return await work();
+      } finally {
+        use.settled = true;
+      }
     })();
     if (drained) this.running.add(promise);
     // This also marks a rejection as handled, for the questions that a handler never gets to await.

@@ -6,6 +6,7 @@ import type { InputSchema } from '../../schema/schema.types.js';
 import type { CallExecutionContext } from '../enhancers/call.execution-context.js';
 import type { Call } from '../call/call.js';
 import { clientFault } from '../failures.js';
+import { addedFields } from './added-fields.js';
 import type { Parameter } from './parameter.js';
 import type { PipePlan, Pipes } from './pipe-plan.js';
 
@@ -45,7 +46,9 @@ export class ArgumentBinder {
   async bind(context: CallExecutionContext): Promise<unknown[]> {
     const { call } = context;
     const built = this.pipedFirst.length > 0 ? new Map<Binding, unknown>() : undefined;
-    const args = built ? await this.pipeFirst(call, built) : call.currentArgs;
+    const added = addedFields(call, this.input.jsonSchema);
+    let args = built ? await this.pipeFirst(call, built) : call.currentArgs;
+    if (added) args = Object.fromEntries(Object.entries(args).filter(([key]) => !Object.hasOwn(added, key)));
     const checking = this.input.check(args);
     const checked = 'then' in checking ? await checking : checking;
     if (checked.issues)
@@ -57,6 +60,8 @@ export class ArgumentBinder {
       let value =
         parameter.from === 'request' ? parameter.read(context) : (built?.get(binding) ?? checked.value[slot]);
       if (value instanceof Promise) value = await value;
+      if (added && slot === 0 && parameter.from === 'source' && !binding.whitelist)
+        Object.assign(value as object, added);
       values.push(after.length > 0 ? await runPipes(after, value, binding, call) : value);
     }
     return values;

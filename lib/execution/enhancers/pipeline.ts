@@ -6,7 +6,7 @@ import type { Dependency } from '../nest/dependency.js';
 import { CallExecutionContext, type Target } from './call.execution-context.js';
 import type { Call } from '../call/call.js';
 import { toRefusal } from '../failures.js';
-import { mirrorArguments } from './mirror-arguments.js';
+import { adoptRewrites, mirrorArguments } from './mirror-arguments.js';
 
 /** The last value of an observable, or any other value as it is. */
 export function settle(value: unknown): unknown {
@@ -27,13 +27,14 @@ export class Pipeline implements Target {
     if (guards.length === 0) return;
     const context = new CallExecutionContext(call, this);
     try {
-      mirrorArguments(call);
+      const mirrored = mirrorArguments(call);
       for (const dependency of guards) {
         const guard = (dependency.scoped ? await dependency.resolve(call) : dependency.sample) as CanActivate;
         const verdict = guard.canActivate(context);
         if (verdict !== true && !(await settle(await verdict)))
           throw new ForbiddenException('Forbidden resource');
       }
+      if (mirrored) adoptRewrites(call, mirrored);
     } catch (error) {
       throw toRefusal(error, call);
     }
