@@ -1,16 +1,33 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, digest, isSameCaller, McpServers, refuseNewerFormat } from '../extension/index.js';
+import {
+  type Call,
+  digest,
+  isSameCaller,
+  McpServers,
+  refuseNewerFormat,
+  type Subscription,
+} from '../extension/index.js';
 import { McpError } from '../index.js';
 import { TaskBackend } from './task.backend.js';
 import { TASKS } from './task.decorator.js';
 import { taskKey, type TaskRecord } from './record/task.record.js';
+import { openSnapshot } from './record/request-snapshot.js';
 import type { TaskState } from './record/task.state.js';
+import { watchTask } from './task.watch.js';
 import { TaskWorker } from './worker/task.worker.js';
 
 export const followsTasks = ({ meta }: Call): boolean => Boolean(meta.clientCapabilities.extensions?.[TASKS]);
 
 export function assertFollowsTasks(call: Call): void {
   if (!followsTasks(call)) throw McpError.missingCapability({ extensions: { [TASKS]: {} } });
+}
+
+/** What a request wants of a task. Only a read is shown its result. */
+type Purpose = 'read' | 'watch' | 'change';
+
+/** Its job may have been lost with an instance or with Redis; adding it again is harmless. */
+async function requeue(record: TaskRecord, state?: TaskState): Promise<void> {
+  if (state?.status === 'working' && state.leaseUntil < Date.now()) await record.enqueue(state);
 }
 
 /** Finds a task for its owner. To anyone else it does not exist. */
@@ -22,27 +39,76 @@ export class TaskAccess {
     private readonly worker: TaskWorker,
   ) {}
 
-  async find(call: Call, taskId: string): Promise<{ record: TaskRecord; state: TaskState } | undefined> {
+  async find(
+    call: Call,
+    taskId: string,
+    purpose: Purpose,
+  ): Promise<{ record: TaskRecord; state: TaskState } | undefined> {
     const server = this.servers.get(call.server.info.name);
     const record = this.backend.record(server, taskKey(server, taskId));
-    const state = await this.worker.inspect(record);
+    const stored = await this.worker.inspect(record);
     // Hashed, so that the time of the comparison says nothing about the id.
-    if (!state || digest(state.taskId) !== digest(taskId)) return undefined;
-    const tool = server.catalog.find('tools', state.tool);
-    if (!(await isSameCaller(state.caller, call, tool?.handler))) return undefined;
-    // The owner may have come back with a token that allows less.
-    if (tool) await server.authorize(call, tool);
-    // Its job may have been lost with an instance or with Redis; adding it again is harmless.
-    if (state.status === 'working' && state.leaseUntil < Date.now()) await record.enqueue(state);
+    if (!stored || digest(stored.taskId) !== digest(taskId)) return undefined;
+    const state = await this.admit(call, record, stored, purpose);
+    if (!state) return undefined;
+    await requeue(record, state);
     return { record, state };
   }
 
-  async get(call: Call, taskId: string): Promise<{ record: TaskRecord; state: TaskState }> {
+  async get(call: Call, taskId: string, purpose: Purpose): Promise<{ record: TaskRecord; state: TaskState }> {
     assertFollowsTasks(call);
     refuseNewerFormat(taskId, 'The task id');
-    const task = await this.find(call, taskId);
+    const task = await this.find(call, taskId, purpose);
     if (!task) throw McpError.invalidParams('Task not found. It may have expired.');
     if (call.notes) call.notes.chainId = task.state.origin.chainId;
     return task;
+  }
+
+  /** For a record that `find` has given. */
+  watch(call: Call, record: TaskRecord, subscription: Subscription): void {
+    watchTask(record.topic, subscription, {
+      inspect: async () => {
+        const state = await this.worker.inspect(record);
+        await requeue(record, state);
+        return state;
+      },
+      // Progress is covered by the check that opened the stream.
+      admit: async (state) =>
+        state.passage && state.status !== 'working' ? this.admit(call, record, state, 'read') : state,
+    });
+  }
+
+  /** The task as this caller may see it. */
+  async admit(
+    call: Call,
+    record: TaskRecord,
+    state: TaskState,
+    purpose: Purpose,
+  ): Promise<TaskState | undefined> {
+    const { server } = record;
+    const { caller, passage, status } = state;
+    const tool = server.catalog.find('tools', state.tool);
+    // The owner may have come back with a token that allows less.
+    const authorize = async (): Promise<void> => tool && server.authorize(call, tool);
+    if (!passage) {
+      if (!(await isSameCaller(caller, call, tool?.handler))) return undefined;
+      await authorize();
+      return state;
+    }
+    const onlyLooks = purpose !== 'change' && !state.result;
+    const seen = await tool?.entrance?.revisit(call, {
+      entry: tool,
+      caller,
+      passage,
+      authorize,
+      news: onlyLooks ? `${record.key} ${status} ${state.updatedAt}` : undefined,
+      routine: onlyLooks && status === 'working',
+      result: purpose === 'read' ? state.result : undefined,
+      async load() {
+        const { input } = await record.readWork((read) => read());
+        return { args: input.sent ?? {}, request: openSnapshot(input.snapshot).request };
+      },
+    });
+    return seen && { ...state, result: seen.result && { ...seen.result, resultType: 'complete' } };
   }
 }

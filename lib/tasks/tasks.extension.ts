@@ -24,7 +24,6 @@ import { assertFollowsTasks, followsTasks, TaskAccess } from './task.access.js';
 import { TASK_LOCAL, type TaskLocal } from './task.context.js';
 import { TaskCreator } from './task.creator.js';
 import { assertValidTask, taskOptionsOf, TASKS } from './task.decorator.js';
-import type { TaskRecord } from './record/task.record.js';
 import { HEARTBEAT_MS, LEASE_MS, type Patch, type TaskState, toWire } from './record/task.state.js';
 import { TaskStore } from './store/task.store.js';
 import { TaskWorker } from './worker/task.worker.js';
@@ -146,7 +145,7 @@ export class TasksExtension implements McpExtensionHooks {
     for (const taskId of wanted) {
       const task = await this.access.find(call, taskId, 'watch');
       if (!task) continue;
-      this.watch(call, task.record, subscription);
+      this.access.watch(call, task.record, subscription);
       taskIds.push(taskId);
     }
     return { taskIds };
@@ -154,26 +153,5 @@ export class TasksExtension implements McpExtensionHooks {
 
   onDrain(): Promise<void> {
     return this.worker.drain();
-  }
-
-  /** Starts with the present state, which may be the last. */
-  private watch(call: Call, record: TaskRecord, subscription: Subscription): void {
-    let reading = Promise.resolve();
-    let shown: string | undefined;
-    const show = async (): Promise<void> => {
-      const state = await record.read();
-      const task = state && toWire(state);
-      if (!task || JSON.stringify(task) === shown) return;
-      // Progress is covered by the check that opened the stream.
-      const visible =
-        state.passage && state.status !== 'working'
-          ? await this.access.admit(call, record, state, 'read')
-          : state;
-      if (visible) subscription.notify('notifications/tasks', toWire(visible));
-      shown = JSON.stringify(task);
-    };
-    const check = (): void => void (reading = reading.then(show).catch(() => {}));
-    subscription.on(record.topic, check);
-    check();
   }
 }

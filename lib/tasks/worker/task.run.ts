@@ -70,7 +70,7 @@ export class TaskRun {
       const call = this.callOf(state.taskId, input);
       const host = this.hostOf(input, transcript, this.questions);
       const run = (): Promise<void> =>
-        record.server.background.run(call, host, (ending) => this.settle(ending));
+        record.server.background.run(call, host, (ending) => this.settle(ending, call));
       await (this.backend.options.context?.restore(
         call.request,
         openSnapshot(input.snapshot).captured,
@@ -87,12 +87,12 @@ export class TaskRun {
   }
 
   /** At shutdown: a resumable task is left to another instance, and any other fails. */
-  async surrender(): Promise<void> {
+  async surrender(restart = false): Promise<void> {
     const { lease, record } = this;
     lease.end();
     const state = await record.change(({ holder, resumable, attempts, turn }) => {
       if (holder !== lease.holder) return undefined;
-      return resumable
+      return resumable || restart
         ? { holder: undefined, attempts: attempts - 1, turn: turn + 1, suspected: undefined }
         : failure(
             'The instance that ran this task shut down before it finished. Check what it had done before you start it again.',
@@ -119,7 +119,7 @@ export class TaskRun {
       meta,
       exchange,
     );
-    call.locals[TASK_LOCAL] = { taskId } satisfies TaskLocal;
+    call.locals[TASK_LOCAL] = { taskId, restart: () => this.surrender(true) } satisfies TaskLocal;
     return call;
   }
 
@@ -164,7 +164,7 @@ export class TaskRun {
     this.reporting = false;
   }
 
-  private settle(ending: { result: Result } | { error: McpError }): Promise<boolean> {
+  private settle(ending: { result: Result } | { error: McpError }, call: Call): Promise<boolean> {
     const patch: Patch =
       'result' in ending
         ? {
@@ -173,6 +173,12 @@ export class TaskRun {
             result: { ...ending.result, resultType: 'complete' },
           }
         : { status: 'failed', statusMessage: ending.error.message, error: ending.error.toJSON() };
-    return this.lease.write(() => patch).then(isFinished, () => false);
+    const marks = call.passage?.().marks ?? [];
+    return this.lease
+      .write(({ passage }) => ({
+        ...patch,
+        passage: passage && { ...passage, marks: [...new Set([...passage.marks, ...marks])] },
+      }))
+      .then(isFinished, () => false);
   }
 }

@@ -52,7 +52,7 @@ export class TaskWorker implements OnApplicationBootstrap, OnApplicationShutdown
     const state = await this.judge(record, found);
     if (!found || !state?.suspected || found.leaseUntil > Date.now() - LEASE_MS) return state;
     // Nobody has looked for long, so this reader waits for the verdict and is not told of a dead worker "working".
-    await setTimeout(Math.min(state.leaseUntil - Date.now(), GRACE_MS) + 10);
+    await setTimeout(Math.min(Math.max(state.leaseUntil - Date.now(), 0), GRACE_MS) + 10);
     return this.judge(record, await record.read());
   }
 
