@@ -59,7 +59,7 @@ export class Connection {
         .result;
     };
     const note: OnMessage = (message) => script.note(message);
-    return replay ? replayRound(this.endpoint.tap, send, note) : send(randomUUID(), note);
+    return replay ? replayRound(this.endpoint, send, note) : send(randomUUID(), note);
   }
 
   private async sendInSession(method: string, params: JsonObject, script: Script): Promise<Result> {

@@ -9,6 +9,7 @@ import type { McpServer } from '../server/mcp.server.js';
 import { postOverLoopback } from './loopback.js';
 import { type Failure, McpTestError } from './mcp-test.error.js';
 import { RoundTap } from './round-tap.js';
+import { TaskReplay } from './task-replay.js';
 
 export interface Message {
   jsonrpc?: string;
@@ -62,6 +63,7 @@ async function readBody(response: IncomingMessage): Promise<Message> {
 /** One server of the app under test, as its HTTP clients reach it. */
 export class Endpoint {
   private roundTap?: RoundTap;
+  private tasks?: TaskReplay;
 
   constructor(
     private readonly http: Server,
@@ -70,6 +72,10 @@ export class Endpoint {
 
   get tap(): RoundTap {
     return (this.roundTap ??= new RoundTap(this.server.moduleRef.get(Rounds)));
+  }
+
+  get taskReplay(): TaskReplay {
+    return (this.tasks ??= new TaskReplay(this.server.background));
   }
 
   /** Throws `McpTestError` unless the message gets a result or is accepted. */

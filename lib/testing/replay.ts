@@ -4,9 +4,9 @@ import type { Chain } from '../elicitation/rounds/chain.js';
 import type { Call } from '../execution/call/call.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { unavailable } from '../protocol/unavailable.js';
-import type { Message, OnMessage } from './endpoint.js';
+import type { Endpoint, Message, OnMessage } from './endpoint.js';
 import { McpTestError } from './mcp-test.error.js';
-import type { AroundRound, RoundTap } from './round-tap.js';
+import type { AroundRound } from './round-tap.js';
 
 export type SendRound = (id: string, onMessage?: OnMessage) => Promise<Result>;
 
@@ -16,20 +16,31 @@ const chainOf = (call: Call): Chain => Conversation.of(call)?.host as Chain;
 const isRecognised = (call: Call): boolean => chainOf(call).state !== undefined || chainOf(call).keyed;
 
 /**
- * Sends a round in each way that a correct handler survives. A duplicate alone would hide an effect after the last
- * question, since it is answered from the record. So that round first fails between the handler and the record.
+ * Sends a round in each way that a correct handler survives. A duplicate alone would hide an effect after a
+ * question, since it is answered from the record. So such a round first fails between the handler and the record.
  */
-export async function replayRound(tap: RoundTap, send: SendRound, onMessage: OnMessage): Promise<Result> {
+export async function replayRound(
+  { tap, taskReplay }: Endpoint,
+  send: SendRound,
+  onMessage: OnMessage,
+): Promise<Result> {
   let lost = false;
   let repeatable = false;
+  const drop = (call: Call): void => {
+    const { latch } = Conversation.of(call) as Conversation;
+    if (lost || !isRecognised(call) || (latch.halt && 'error' in latch.halt)) return;
+    lost = true;
+    latch.stop({ error: unavailable('Replay mode dropped this result.') });
+  };
   const stage: AroundRound = async (run, call, policy, work) => {
-    const result = await run(call, policy, async () => {
-      const finished = await work(call);
-      // An unedited method is never entered twice, and a round that asks or hands over has not finished.
-      if (lost || policy.opaque || !isRecognised(call) || Conversation.of(call)?.latch.halt) return finished;
-      lost = true;
-      throw unavailable('Replay mode dropped this result.');
-    });
+    const result = await run(call, policy, () =>
+      work(call).finally(() => {
+        const halt = Conversation.of(call)?.latch.halt;
+        if (halt && 'conclude' in halt) taskReplay.expect(chainOf(call).id);
+        // An unedited method is never entered twice.
+        if (!policy.opaque) drop(call);
+      }),
+    );
     // A first round that has done its work, or run a step, rightly does so again.
     const onlyAsked = result.resultType === 'input_required' && chainOf(call).transcript.steps.size === 0;
     repeatable = isRecognised(call) || policy.harmless || onlyAsked;

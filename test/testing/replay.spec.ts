@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Arg, ElicitContext, Tool } from 'nest-mcp-kit';
+import { Arg, ElicitContext, McpError, Tool } from 'nest-mcp-kit';
 import { Task } from 'nest-mcp-kit/tasks';
 import { createMcpTestClient } from 'nest-mcp-kit/testing';
 import { adapters } from '../support/app.js';
@@ -83,6 +84,70 @@ class Bank {
     return this.onceAfter(ctx);
   }
 
+  @Tool({ name: 'memo_between' })
+  async memoBetween(ctx: ElicitContext) {
+    await ctx.confirm('confirm', 'Pay?');
+    const receipt = await ctx.memo('charge', this.charge);
+    await ctx.confirm('mail', 'Mail it?');
+    return receipt;
+  }
+
+  @Tool({ name: 'bare_failing' })
+  async bareFailing(ctx: ElicitContext) {
+    await this.bareAfter(ctx);
+    throw new McpError(1050, 'Out of paper.');
+  }
+
+  @Tool({ name: 'once_failing' })
+  async onceFailing(ctx: ElicitContext) {
+    await this.onceAfter(ctx);
+    throw new McpError(1050, 'Out of paper.');
+  }
+
+  @Task({ resumable: true })
+  @Tool({ name: 'bare_resumable' })
+  bareResumable() {
+    return this.charge();
+  }
+
+  @Task({ resumable: true })
+  @Tool({ name: 'once_resumable' })
+  onceResumable(ctx: ElicitContext) {
+    return this.onceBetween(ctx);
+  }
+
+  @Task({ resumable: true })
+  @Tool({ name: 'on_commit_resumable' })
+  onCommitResumable(ctx: ElicitContext) {
+    return this.onCommit(ctx);
+  }
+
+  @Task({ resumable: true })
+  @Tool({ name: 'quote_resumable' })
+  async quoteResumable(ctx: ElicitContext) {
+    const quote = await ctx.memo('quote', randomUUID);
+    await ctx.confirm('confirm', `Accept ${quote}?`);
+    return `Accept ${quote}?`;
+  }
+
+  @Task()
+  @Tool({ name: 'bare_optional_task' })
+  bareOptionalTask(ctx: ElicitContext) {
+    return this.bareBefore(ctx);
+  }
+
+  @Task()
+  @Tool({ name: 'once_optional_task' })
+  onceOptionalTask(ctx: ElicitContext) {
+    return this.onceBefore(ctx);
+  }
+
+  @Task({ required: true })
+  @Tool({ name: 'bare_required_task' })
+  bareRequiredTask(ctx: ElicitContext) {
+    return this.bareBefore(ctx);
+  }
+
   @Tool({ name: 'plain' })
   plain() {
     return this.charge();
@@ -133,13 +198,18 @@ describe.each(adapters)('replay mode on %s', (adapter) => {
   });
   afterAll(() => app.close());
 
-  it.each(['bare_after', 'memo_before', 'bare_keyed', 'false_hint'])(
-    'exposes %s, which passes without it',
-    async (name) => {
-      expect(await chargesOf(name, false)).toBe(1);
-      expect(await chargesOf(name, true)).toBe(2);
-    },
-  );
+  it.each([
+    'bare_after',
+    'memo_before',
+    'memo_between',
+    'bare_keyed',
+    'false_hint',
+    'bare_resumable',
+    'bare_optional_task',
+  ])('exposes %s, which passes without it', async (name) => {
+    expect(await chargesOf(name, false)).toBe(1);
+    expect(await chargesOf(name, true)).toBe(2);
+  });
 
   it('exposes an effect before a question', async () => {
     expect(await chargesOf('bare_before', true)).toBe(4);
@@ -157,8 +227,26 @@ describe.each(adapters)('replay mode on %s', (adapter) => {
     'keyed',
     'task',
     'confirmed_task',
+    'once_resumable',
+    'on_commit_resumable',
+    'once_optional_task',
+    'bare_required_task',
   ])('raises no alarm for %s', async (name) => {
     expect(await chargesOf(name, true)).toBe(1);
+  });
+
+  it.each([
+    ['bare_failing', 2],
+    ['once_failing', 1],
+  ])('gives the error of %s after %i charges', async (name, charges) => {
+    const bank = Object.assign(app.get(Bank), { charges: 0 });
+    await expect(mcp.callTool(name, {}, { replay: true })).rejects.toMatchObject({ code: 1050 });
+    expect(bank.charges).toBe(charges);
+  });
+
+  it('finds that a task which runs again keeps the memo that its question quoted', async () => {
+    const { text, questions } = await mcp.callTool('quote_resumable', {}, { replay: true });
+    expect(questions.map(({ message }) => message)).toEqual([text]);
   });
 
   it('duplicates both rounds of a confirmed tool', async () => {
