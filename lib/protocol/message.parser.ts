@@ -60,7 +60,7 @@ function readObject(body: JsonObject, source: string, limits: ShapeLimits): RpcM
 function noteRounding(message: RpcMessage | MalformedMessage, kept: JsonObject): void {
   if (message.kind === 'response') message.result = kept.result;
   if (message.kind !== 'request' || !isRecord(kept.params)) return;
-  const { _meta, inputResponses, ...params } = message.params;
+  const { _meta, requestState, inputResponses, ...params } = message.params;
   if (inputResponses) message.params.inputResponses = kept.params.inputResponses;
   message.rounded = findRounded(params.arguments, kept.params.arguments) ?? findRounded(params, kept.params);
 }
