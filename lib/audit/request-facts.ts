@@ -35,7 +35,7 @@ function answerOf({ fields, response }: NonNullable<CallNotes['answers']>[number
 function outcomeOfError(call: Call, { code, status }: McpError, thrownStatus = status): McpAuditOutcome {
   if (status === CLIENT_LEFT) return 'cancelled';
   // A refusal has its status for a code, whichever status the guard chose.
-  if (DENIALS.includes(thrownStatus) || code === status) return 'denied';
+  if (DENIALS.includes(thrownStatus) || code === status || call.notes?.denied) return 'denied';
   if (code === ErrorCode.methodNotFound) return 'not_found';
   if (code === ErrorCode.invalidParams && status !== 400) {
     const wellFormed = requestedName(call) !== undefined && isRecord(call.params.arguments ?? {});

@@ -91,7 +91,10 @@ export class TaskAccess {
     // The owner may have come back with a token that allows less.
     const authorize = async (): Promise<void> => tool && server.authorize(call, tool);
     if (!passage) {
-      if (!(await isSameCaller(caller, call, tool?.handler))) return undefined;
+      if (!(await isSameCaller(caller, call, tool?.handler))) {
+        if (call.notes) call.notes.denied = true;
+        return undefined;
+      }
       await authorize();
       return state;
     }

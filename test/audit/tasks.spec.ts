@@ -37,6 +37,17 @@ onBothBackEnds('audit events of tasks', (start) => {
     ]);
   });
 
+  it("tells a poll of another caller's task from one of no task", async () => {
+    const own = new Recorder();
+    const app = await start({ providers: [Batches, own.provider] });
+    const taskId = await new TaskClient(app, SIGNED_IN).start('broken');
+    const stranger = new TaskClient(app);
+    const errors = [(await stranger.get(taskId)).error, (await stranger.get('unknown')).error];
+    expect(errors[0]).toEqual(errors[1]);
+    const polls = own.events.filter(({ method }) => method === 'tasks/get');
+    expect(polls.map(({ outcome }) => outcome)).toEqual(['denied', 'invalid']);
+  });
+
   it('reports a failure', async () => {
     const events = await audit.ofTask(await client.start('broken'), 2);
     expect(events.filter(({ type }) => type === 'task')).toMatchObject([{ outcome: 'failed' }]);

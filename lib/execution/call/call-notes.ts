@@ -6,6 +6,8 @@ export interface CallNotes {
   replayed?: boolean;
   /** The responses that the request brought to open questions, by key. */
   answers?: [string, { fields?: string[]; response: unknown }][];
+  /** The caller was refused, and is told only that the thing does not exist. */
+  denied?: boolean;
   /** What was thrown, where the caller gets a result or another error for it. */
   thrown?: unknown;
 }
