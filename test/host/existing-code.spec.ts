@@ -25,6 +25,8 @@ class Patch {
 class Login {
   @ApiProperty() name!: string;
   @ApiProperty({ writeOnly: true }) password!: string;
+  @ApiProperty({ type: 'array', items: { type: 'object', properties: { ip: { type: 'string' } } } })
+  devices!: object[];
 }
 
 class Row {
@@ -78,7 +80,7 @@ class Desk {
   }
 
   @Tool({ name: 'login', output: Login }) login() {
-    return { name: 'Ann', password: 'hidden' };
+    return { name: 'Ann', password: 'hidden', devices: [{ ip: '::1', token: 'hidden' }] };
   }
 
   @Tool({ name: 'generated' }) async *generated() {
@@ -132,8 +134,8 @@ describe.each(adapters)('on %s', (adapter) => {
     expect(await text('stamped', { name: 'A', createdBy: 'bob' })).toContain('unknown key "createdBy"');
   });
 
-  it('leaves a writeOnly property out of the result', async () => {
-    expect(await data('login')).toEqual({ name: 'Ann' });
+  it('leaves out what swagger marks writeOnly or does not list', async () => {
+    expect(await data('login')).toEqual({ name: 'Ann', devices: [{ ip: '::1' }] });
   });
 
   it('reads a returned stream to its end, within the limit', async () => {

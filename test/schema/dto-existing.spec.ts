@@ -103,3 +103,43 @@ it('describes @IsDecimal as a demand', () => {
     'Must be a valid decimal number.',
   );
 });
+
+describe('a @Type that picks its class by a sibling', () => {
+  class Card {
+    @V.IsString() token!: string;
+    @V.IsOptional() @V.IsArray() labels?: string[];
+  }
+  class Credit {
+    @V.IsInt() @V.Max(5) days!: number;
+  }
+  const pick = Type((help) => (help!.object.kind === 'card' ? Card : Credit));
+  class Payment {
+    @V.ValidateNested({ each: true }) @pick parts!: (Card | Credit)[];
+    @V.IsIn(['card', 'credit']) kind!: string;
+  }
+
+  it('publishes a variant for each value', () => {
+    expect(compile(Payment).properties.parts.items.anyOf).toMatchObject([
+      { required: ['token'], description: 'When kind is "card".' },
+      { required: ['days'], description: 'When kind is "credit".' },
+    ]);
+  });
+
+  it('checks every item against the class that the sibling names', () => {
+    const dto = compile(Payment);
+    const card = { token: 't', labels: [] };
+    const { parts } = dto.value({ kind: 'card', parts: [card, card] });
+    expect(parts.map(({ constructor }) => constructor)).toEqual([Card, Card]);
+    expect(dto.issues({ kind: 'credit', parts: [{ days: 6 }] })).toEqual([
+      'parts[0].days: must be at most 5',
+    ]);
+    expect(dto.issues({ kind: 'credit', parts: [card] })[0]).toContain('parts[0].days: is required');
+    expect(dto.issues({ parts: [card] })[0]).toBe('parts[0]: needs kind to be one of "card", "credit"');
+  });
+
+  it('stops the boot if the values are not listed', () => {
+    expect(() => compile(dtoWith({ kind: [V.IsString()], data: [V.ValidateNested(), pick] }))).toThrow(
+      'picks its class from the value',
+    );
+  });
+});

@@ -34,7 +34,7 @@ export interface PropertyMetadata {
 type ByClass<T> = Map<unknown, T>;
 type PluginClass = { _OPENAPI_METADATA_FACTORY?: () => Record<string, JsonSchema> };
 
-const API_PROPERTY = 'swagger/apiModelProperties';
+export const API_PROPERTY = 'swagger/apiModelProperties';
 const TRANSFORMER_MAPS = ['_exposeMetadatas', '_typeMetadatas', '_transformMetadatas'] as const;
 
 const SKIP_MISSING = {

@@ -28,6 +28,8 @@ export interface Hint {
 export interface Union<T> {
   tag: string;
   keepTag: boolean;
+  /** The tag is a field of the enclosing object. */
+  isOutside?: boolean;
   variants: { name: string; dto: T }[];
 }
 

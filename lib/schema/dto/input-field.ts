@@ -19,9 +19,10 @@ export function inputField(
   initial: Initial,
   modelOf: ModelOf,
   report: Report,
+  siblings: readonly PropertyMetadata[],
 ): FieldModel {
   const sorted = sortRules(meta.rules);
-  const { hint, transform } = inputTransform(meta, wireType(meta, sorted, initial.value, report));
+  const { hint, transform } = inputTransform(meta, wireType(meta, sorted, initial.value, report, siblings));
   const shape = createShape(hint, modelOf);
 
   const deferred = sorted.rules.filter((rule) => {

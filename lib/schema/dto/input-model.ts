@@ -32,7 +32,7 @@ export function fillInputModel(model: DtoModel, selection: RuleSelection, modelO
           value,
           attempt(() => second[meta.property]),
         ) && !isCurrentTime(value);
-      const field = inputField(meta, { value, stable }, modelOf, report);
+      const field = inputField(meta, { value, stable }, modelOf, report, properties);
       // A setter may keep something other than what the shape has checked.
       if (inherited && field.validation) field.validation.deferred = field.validation.rules;
       model.fields.push(field);

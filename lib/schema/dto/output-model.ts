@@ -3,6 +3,7 @@ import { annotationsOf } from './annotations.js';
 import { attempt } from './attempt.js';
 import { readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { DtoModel, FieldModel, Hint, ModelOf, Report } from './dto.model.js';
+import { inlineObject } from './inline-object.js';
 import { mergeKeywords } from './rules/keywords.js';
 import { refusedBy, sortRules, type PropertyRules } from './rules/property-rules.js';
 import { createShape, targetOf } from './wire-shape.js';
@@ -35,10 +36,10 @@ function outputField(meta: PropertyMetadata, initial: unknown, modelOf: ModelOf,
   const isConverted = transforms.some(
     ({ options }) => options?.toPlainOnly || (!sorted.rules.length && !sorted.nested),
   );
-  const shape = createShape(
-    isConverted ? convertedType(meta) : wireType(meta, sorted, initial, report),
-    modelOf,
-  );
+  const hint = isConverted ? convertedType(meta) : wireType(meta, sorted, initial, report);
+  const { dto, union, raw } = hint.items ?? hint;
+  const inline = api && !(dto ?? union ?? raw) ? inlineObject(api) : undefined;
+  const shape = createShape(inline ?? hint, modelOf);
   for (const rule of isConverted || sorted.conditional || shape.raw ? [] : sorted.rules) {
     const target = targetOf(shape, rule);
     const keywords = !rule.condition && rule.spec?.values && rule.spec.keywords?.(rule.constraints, target);

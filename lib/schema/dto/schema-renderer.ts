@@ -70,6 +70,13 @@ export class SchemaRenderer {
   private shape({ kind, raw, dto, union, items, keywords }: WireShape): JsonSchema {
     if (raw) return raw;
     if (dto) return { ...this.reference(dto), ...keywords };
+    if (union?.isOutside) {
+      const anyOf = union.variants.map(({ name, dto }) => ({
+        ...this.reference(dto),
+        description: `When ${union.tag} is ${JSON.stringify(name)}.`,
+      }));
+      return { anyOf };
+    }
     if (union)
       return { anyOf: union.variants.map(({ name, dto }) => this.reference(dto, { key: union.tag, name })) };
     if (kind === 'date') return { type: 'string', format: 'date-time', ...keywords };

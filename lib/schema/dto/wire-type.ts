@@ -4,6 +4,7 @@ import { readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { Hint, Kind, Report } from './dto.model.js';
 import type { PropertyRules } from './rules/property-rules.js';
 import type { Rule } from './rules/rule.js';
+import { siblingUnion } from './sibling-union.js';
 import { classHint, fieldHint, initialHint, isNumeric, kindOfValues, swaggerHint } from './type-hints.js';
 
 /** What is known about one value. `firm` sources must agree with the rules; `soft` ones only fill gaps. */
@@ -21,12 +22,13 @@ export function wireType(
   sorted: PropertyRules,
   initial: unknown,
   report: Report,
+  siblings: readonly PropertyMetadata[] = [],
 ): Hint {
   const declared = meta.field && fieldHint(meta.field);
   // A transform may turn any type into the one that the rules want.
   if (declared && (declared.raw || meta.transforms.length)) return declared;
   const { rules, nested } = sorted;
-  const typed = typeHint(meta, report);
+  const typed = typeHint(meta, siblings, report);
   const documented = [meta.api, meta.plugin].map((api) => api && swaggerHint(api));
   const soft = [...documented, classHint(meta.reflectedType), initialHint(initial)].map(dropEmptyClass);
   const own = rules.filter((rule) => !rule.each);
@@ -87,7 +89,12 @@ function decide({ rules, firm, soft }: Evidence, report: Report): Hint {
   return merged;
 }
 
-function typeHint({ typed, property }: PropertyMetadata, report: Report): Hint | undefined {
+function typeHint(
+  meta: PropertyMetadata,
+  siblings: readonly PropertyMetadata[],
+  report: Report,
+): Hint | undefined {
+  const { typed, property } = meta;
   if (!typed) return undefined;
   const { discriminator, keepDiscriminatorProperty = false } = typed.options ?? {};
   if (discriminator) {
@@ -99,10 +106,13 @@ function typeHint({ typed, property }: PropertyMetadata, report: Report): Hint |
   }
   if (!typed.typeFunction) return undefined;
   // Any look at the value means that the class is not known until a call arrives.
-  let looked = false;
-  const object = new Proxy({}, { get: () => void (looked = true) });
+  const looked = new Set<unknown>();
+  const object = new Proxy({}, { get: (_, key) => void looked.add(key) });
   const type: unknown = attempt(() => typed.typeFunction({ object, newObject: object, property }));
-  if (looked) report('@Type picks its class from the value. Use its discriminator option.');
+  const tag = looked.size === 1 && siblings.find((one) => one !== meta && looked.has(one.key));
+  const union = tag && siblingUnion(meta, tag);
+  if (union) return union;
+  if (looked.size) report('@Type picks its class from the value. Use its discriminator option.');
   else if (!type) report('@Type gives no class. Check for a circular import.');
   return dropValueObject(classHint(type));
 }

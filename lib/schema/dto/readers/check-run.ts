@@ -14,6 +14,8 @@ export enum Stage {
 
 /** The state of one check: where it is, what it found, and which rules have yet to answer. */
 export class CheckRun {
+  /** The object whose field is being read. */
+  enclosing?: Record<string, unknown> = undefined;
   readonly path: (string | number)[] = [];
   readonly issues: Issue[] = [];
   /** Counts past `maxIssues` too, so that a reader can tell whether its own part failed. */

@@ -22,6 +22,7 @@ export class FieldReader {
     const { key, property, nullable, transform, keepsWireValue, validation } = this.field;
     const { failures, stage } = run;
     run.path.push(key);
+    run.enclosing = input;
     if (keepsWireValue) run.stage = Stage.CheckSchema;
     else if (transform && validation?.nested && stage === Stage.Validate) run.stage = Stage.Transform;
     let value = wire === null && nullable ? null : this.read(wire, run);

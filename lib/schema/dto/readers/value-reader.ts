@@ -81,7 +81,7 @@ function builder(
     const object = readers.object(dto);
     return (value, run) => object.read(value, run, false);
   }
-  if (union) return unionReader(union, readers);
+  if (union) return (union.isOutside ? outsideUnionReader : unionReader)(union, readers);
   if (kind === 'date') return (text) => new Date(text);
   if (!items) return kind === 'any' || kind === 'object' ? readFree : undefined;
   const item = valueReader(items, readers);
@@ -138,6 +138,19 @@ function unionReader({ tag, keepTag, variants }: Union<DtoModel>, readers: Reade
     run.failUnknownKeys(input, variant.keys);
     const instance = variant.object.read(input, run, true);
     if (instance && variant.setsTag) Reflect.set(instance, tag, input[tag]);
+    return instance;
+  };
+}
+
+function outsideUnionReader({ tag, variants }: Union<DtoModel>, readers: Readers): Builder {
+  const byName = new Map(variants.map(({ name, dto }) => [name as unknown, readers.object(dto)]));
+  return (input: Fields, run) => {
+    const { enclosing } = run;
+    const object = byName.get(enclosing?.[tag]);
+    if (!object) return run.fail(`needs ${tag} to be one of ${listValues([...byName.keys()])}`);
+    const instance = object.read(input, run, false);
+    // For the next item of a list.
+    run.enclosing = enclosing;
     return instance;
   };
 }
