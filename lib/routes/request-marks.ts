@@ -1,3 +1,4 @@
+import { isRecord } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import { CALLER_FACTS } from './probe.js';
 
@@ -5,11 +6,19 @@ import { CALLER_FACTS } from './probe.js';
 const isRestored = (key: string): boolean =>
   key.startsWith('_') || ['params', 'query', 'body', ...CALLER_FACTS].includes(key);
 
+const isPlain = (value: unknown): value is object =>
+  isRecord(value) && (value.constructor?.name ?? 'Object') === 'Object';
+
 /** Where guards, interceptors and methods leave things for middleware to find. */
-export const holdersOf = (request: object, response: unknown): Record<string, object> => ({
-  request,
-  locals: (response as { locals?: object }).locals ?? {},
-});
+export function holdersOf(request: object, response: unknown): Record<string, object> {
+  const { raw = {} } = request as { raw?: object };
+  const { locals = {} } = response as { locals?: object };
+  const holders: Record<string, object> = { request, 'request.raw': raw, locals };
+  for (const [name, holder] of Object.entries(holders))
+    for (const [key, value] of Object.entries(holder))
+      if (!isRestored(key) && isPlain(value)) holders[`${name}.${key}`] = value;
+  return holders;
+}
 
 /** The function that it returns names what has been set since, as `request.role`. */
 export function trackMarks(holders: Record<string, object>): () => string[] {
@@ -22,24 +31,35 @@ export function trackMarks(holders: Record<string, object>): () => string[] {
     );
 }
 
-/** Calls back when something looks for one of those marks on another request. */
+function watch(holder: object, key: string, onRead: () => void): () => void {
+  const original = Object.getOwnPropertyDescriptor(holder, key);
+  let value: unknown = Reflect.get(holder, key);
+  const get = (): unknown => {
+    onRead();
+    return value;
+  };
+  Reflect.defineProperty(holder, key, {
+    configurable: true,
+    get,
+    set: (next: unknown) => void (value = next),
+  });
+  // The holder may be shared with other requests.
+  return () =>
+    original
+      ? Reflect.defineProperty(holder, key, 'value' in original ? { ...original, value } : original)
+      : Reflect.deleteProperty(holder, key);
+}
+
+/** Calls back when something looks for one of those marks on another request, until the returned function is called. */
 export function watchMarks(
   holders: Record<string, object>,
   marks: string[],
   onRead: (mark: string) => void,
-): void {
-  for (const mark of marks) {
-    const dot = mark.indexOf('.');
-    const [holder, key] = [holders[mark.slice(0, dot)] as object, mark.slice(dot + 1)];
-    let value: unknown = Reflect.get(holder, key);
-    const get = (): unknown => {
-      onRead(mark);
-      return value;
-    };
-    Object.defineProperty(holder, key, {
-      configurable: true,
-      get,
-      set: (next: unknown) => void (value = next),
-    });
-  }
+): () => void {
+  const stops = marks.flatMap((mark) => {
+    const dot = mark.lastIndexOf('.');
+    const holder = holders[mark.slice(0, dot)];
+    return holder ? watch(holder, mark.slice(dot + 1), () => onRead(mark)) : [];
+  });
+  return () => stops.forEach((stop) => stop());
 }

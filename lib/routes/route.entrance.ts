@@ -7,13 +7,11 @@ import type { Result } from '../protocol/protocol.types.js';
 import { invalidArguments } from './path-template.js';
 import { type Arrival, CALLER_FACTS, Probe, type ProbeTarget } from './probe.js';
 import { holdersOf, trackMarks } from './request-marks.js';
-import { refusalOf } from './route-answer.js';
+import { REFUSALS, refusalOf, silenceOf } from './route-answer.js';
 import type { Places, RouteArguments } from './route-arguments.js';
 import type { RouteResponse } from './route-response.js';
 import { RouteRevisit } from './route-revisit.js';
 import type { RouteGate } from './route.gate.js';
-
-const REFUSALS = [401, 403, 429];
 
 /** Takes a tool call through everything in front of its route, and gives the guards the route's own kind of request. */
 export class RouteEntrance implements Entrance {
@@ -40,13 +38,7 @@ export class RouteEntrance implements Entrance {
     const probe = new Probe(target, call.request);
     const outcome = await this.gate.send(probe, call);
     if (outcome.kind === 'answered') return this.answered(probe, outcome.body, call);
-    if (outcome.kind === 'dropped') {
-      if (call.signal.aborted) return presentFailure(call.signal.reason, call);
-      throw toRefusal(
-        new Error(`Middleware of ${target.verb} ${target.path} neither answered nor called next().`),
-        call,
-      );
-    }
+    if (outcome.kind === 'dropped') throw silenceOf(probe, call);
     let status = 422;
     try {
       if (outcome.kind === 'astray')

@@ -1,6 +1,7 @@
 import { Body, Controller, Param, Post, UseGuards, UseInterceptors } from '@nestjs/common';
 import { ElicitContext, Tool } from 'nest-mcp-kit';
 import { McpTasksModule, Task } from 'nest-mcp-kit/tasks';
+import { OldClient } from '../legacy/old-client.js';
 import { adapters, type AppSetup, startApp, type TestApp } from '../support/app.js';
 import { messagesOf } from '../support/wire.js';
 import { TaskClient, YES } from '../tasks/harness.js';
@@ -80,6 +81,27 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     expect((await ann.get(open)).result.status).toBe('input_required');
   });
 
+  it("is not carried on by a 2025-era client's answer with a revoked token", async () => {
+    await start([signIn]);
+    const ann = await new OldClient(app.url).as('ann.1').initialize();
+    const call = await ann.open('tools/call', { name: 'orders_close', arguments: { id: '7' } });
+    const { id } = await call.next();
+    revoked.add('ann.1');
+    await ann.fetch({ id, result: YES });
+    expect((await call.rest()).error.message).toBe('Sign in');
+  });
+
+  it('ends a check with a status that is no success', async () => {
+    const statuses: number[] = [];
+    const note = (_request, response, next) => (
+      response.on('finish', () => statuses.push(response.statusCode)),
+      next()
+    );
+    await start([note, signIn]);
+    await exported('ann.1');
+    expect([...new Set(statuses)]).toEqual([202, 304]);
+  });
+
   it('is closed to a revoked token that middleware takes for a guest', async () => {
     await start([
       (request, _response, next) => {
@@ -123,10 +145,15 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     },
   );
 
-  it('cannot be read past a limiter that comes before the sign-in', async () => {
-    await start([after(429), signIn]);
+  it.each([
+    [429, 429],
+    [404, 403],
+    [202, 403],
+    [500, 500],
+  ])('cannot be read past middleware that answers %i before the sign-in', async (status, expected) => {
+    await start([after(status), signIn]);
     const taskId = await client('ann.1').start('orders_export', order);
-    expect((await client('ann.1').get(taskId)).status).toBe(429);
+    expect((await client('ann.1').get(taskId)).status).toBe(expected);
   });
 
   it('shows idempotency middleware a new key each time', async () => {
@@ -152,6 +179,15 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     expect((await exported('ann.1')).structuredContent.margin).toBe('secret');
   });
 
+  it("is redacted by the methods of middleware's user", async () => {
+    const withMethod = (request, _response, next) => ((request.user.isOutsider = () => true), next());
+    await start(
+      [signIn, withMethod],
+      hideMargin(({ user }) => user.isOutsider?.()),
+    );
+    expect((await exported('ann.1')).structuredContent.margin).toBe('');
+  });
+
   it.each(['a guard', 'an interceptor'])('is withheld if the redaction reads what %s left', async (who) => {
     await start(
       [signIn],
@@ -164,7 +200,19 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     expect(inline.result.structuredContent.margin).toBe('');
     const result = await exported('ann.1');
     expect([result.isError, JSON.stringify(result).includes('secret')]).toEqual([true, false]);
+    expect(result.content[0].text).toContain('The tool ran');
     expect(app.logs.join()).toContain('request.outsider');
+  });
+
+  it("is withheld if the redaction reads what a guard put into middleware's object", async () => {
+    const contextOf = (request) => request.context ?? request.raw.context;
+    await start(
+      [signIn, (request, _response, next) => ((request.context = {}), next())],
+      hideMargin((request) => contextOf(request).outsider),
+    );
+    guard = (request) => (contextOf(request).outsider = true);
+    expect(JSON.stringify(await exported('ann.1'))).not.toContain('secret');
+    expect(app.logs.join()).toContain('context.outsider');
   });
 
   it('is withheld if the redaction can no longer be reached', async () => {
