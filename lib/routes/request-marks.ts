@@ -63,3 +63,16 @@ export function watchMarks(
   });
   return () => stops.forEach((stop) => stop());
 }
+
+/** Puts back the user and tenant that the guards left. The stored copies lack methods, and fields named like a credential. */
+export function restoreCaller(request: object, stored: object): void {
+  for (const fact of CALLER_FACTS) {
+    const kept: unknown = Reflect.get(stored, fact);
+    const live: unknown = Reflect.get(request, fact);
+    if (isRecord(kept) && isRecord(live)) {
+      for (const [key, value] of Object.entries(live)) if (kept[key] === undefined) kept[key] = value;
+      if (isPlain(kept)) Object.setPrototypeOf(kept, Object.getPrototypeOf(live) as object | null);
+    }
+    if (kept !== undefined) Reflect.set(request, fact, kept);
+  }
+}

@@ -7,10 +7,9 @@ import { type Caller, evidenceOf, isSameCaller } from '../execution/call/caller.
 import type { Visit } from '../execution/entry.interface.js';
 import { clientFault, toRefusal } from '../execution/failures.js';
 import type { Handler } from '../execution/handler.js';
-import { isRecord } from '../protocol/json.js';
 import type { JsonObject, Result } from '../protocol/protocol.types.js';
-import { type Arrival, CALLER_FACTS, Probe } from './probe.js';
-import { holdersOf, watchMarks } from './request-marks.js';
+import { type Arrival, Probe } from './probe.js';
+import { holdersOf, restoreCaller, watchMarks } from './request-marks.js';
 import { REFUSALS, refusalOf, silenceOf } from './route-answer.js';
 import type { RouteArguments } from './route-arguments.js';
 import { type RouteResponse, withheld } from './route-response.js';
@@ -124,13 +123,7 @@ export class RouteRevisit {
     marks: string[],
   ): Promise<Result> {
     if (!reply) return result;
-    for (const fact of CALLER_FACTS) {
-      const [kept, live]: unknown[] = [Reflect.get(stored, fact), Reflect.get(request, fact)];
-      // The stored copy has no methods, and no fields that are named like a credential.
-      const both = isRecord(kept) && isRecord(live);
-      if (kept !== undefined)
-        Reflect.set(request, fact, both ? Object.create(live, Object.getOwnPropertyDescriptors(kept)) : kept);
-    }
+    restoreCaller(request, stored);
     let missed: string | undefined;
     const stopWatching = watchMarks(holdersOf(request, probe.response), marks, (mark) => {
       if (!probe.response.writableEnded) missed = mark;
