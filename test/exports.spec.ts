@@ -158,6 +158,7 @@ const SURFACE = {
       'InputRequest',
       'ListName',
       'McpServer',
+      'Passage',
       'PendingQuestion',
       'RequestId',
       'RequestMeta',

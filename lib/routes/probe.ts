@@ -112,7 +112,7 @@ export class Probe {
     this.room = Infinity;
     return new Promise((resolve) => {
       this.settle = resolve;
-      reply(value);
+      reply.send(value);
     });
   }
 

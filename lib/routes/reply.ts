@@ -1,15 +1,25 @@
 import type { ServerResponse } from 'node:http';
 import { isRecord } from '../protocol/json.js';
 
-/** Sends a value as the controller would. It is given only where middleware or a hook may change that value. */
-export type Reply = (value: unknown) => void;
+type Send = (value: unknown) => void;
+
+/** It is given only where middleware or a hook may change what the controller sends. */
+export interface Reply {
+  /** As the controller would. */
+  send: Send;
+  /** That code gets the data, as redactors do, and not only its bytes, as compression and sessions do. */
+  seesData: boolean;
+}
 
 type ExpressResponse = ServerResponse &
-  Record<'json' | 'send', Reply> & { app: { get(key: string): unknown } };
-type FastifyReply = { raw: ServerResponse; send: Reply };
+  Record<'json' | 'send', Send> & { app: { get(key: string): unknown } };
+type FastifyReply = { raw: ServerResponse; send: Send };
 
-const replacesSending = (response: object): boolean =>
-  ['json', 'send', 'write', 'end'].some((method) => Object.hasOwn(response, method));
+const DATA_METHODS = ['json', 'send'];
+const BYTE_METHODS = ['write', 'end'];
+
+const replaces = (response: object, methods: string[]): boolean =>
+  methods.some((method) => Object.hasOwn(response, method));
 
 /** Fastify has no public way to list the hooks and serializers that a route inherits. */
 function hidden(holder: object, name: string): unknown {
@@ -21,31 +31,32 @@ function hidden(holder: object, name: string): unknown {
 
 export function expressReply(sender: ServerResponse): Reply | undefined {
   const response = sender as ExpressResponse;
+  // Its prototype is `app.response`.
+  const holders = [response, Object.getPrototypeOf(response) as object];
+  const seesData = holders.some((holder) => replaces(holder, DATA_METHODS));
   const isWatched =
-    replacesSending(response) ||
-    // This is `app.response`.
-    replacesSending(Object.getPrototypeOf(response) as object) ||
-    response.app.get('json replacer');
+    seesData || holders.some((holder) => replaces(holder, BYTE_METHODS)) || response.app.get('json replacer');
   if (!isWatched) return undefined;
-  return (value) => {
+  const send: Send = (value) => {
     if (!(value instanceof Buffer))
       return typeof value === 'string' ? response.send(value) : response.json(value);
     response.write(value);
     response.end();
   };
+  return { send, seesData };
 }
 
 export function fastifyReply(request: object, sender: unknown): Reply | undefined {
   const reply = sender as FastifyReply;
   const context = hidden(request, 'context');
+  const send: Send = (value) => reply.send(value);
+  if (!isRecord(context) || context.preSerialization || replaces(reply, DATA_METHODS))
+    return { send, seesData: true };
   const isWatched =
-    !isRecord(context) ||
-    context.preSerialization ||
     context.onSend ||
     (isRecord(context.schema) && context.schema.response) ||
     hidden(context, 'replySerializerDefault') ||
     hidden(reply, 'reply.serializer') ||
-    replacesSending(reply.raw) ||
-    Object.hasOwn(reply, 'send');
-  return isWatched ? (value) => reply.send(value) : undefined;
+    replaces(reply.raw, BYTE_METHODS);
+  return isWatched ? { send, seesData: false } : undefined;
 }

@@ -79,6 +79,8 @@ export class RouteEntrance implements Entrance {
     const named = CALLER_FACTS.some((fact) => Reflect.get(request, fact) !== Reflect.get(endpoint, fact));
     const marks = reply && trackMarks(holdersOf(request, call.exchange.response));
     call.namedByRoute = named;
+    // A redactor may read what guards have put in an async-local store, which a task's reader would not have.
+    call.inline = reply?.seesData;
     call.passage = () => ({
       named,
       filtered: reply !== undefined,

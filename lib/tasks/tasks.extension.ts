@@ -113,7 +113,11 @@ export class TasksExtension implements McpExtensionHooks {
     const { handler } = call.entry as Entry;
     const options = taskOptionsOf(handler.declaration.method);
     if (options?.required) assertFollowsTasks(call);
-    if (!options || !followsTasks(call)) return next();
+    if (options?.required && call.inline)
+      throw new Error(
+        "A task's result cannot pass the middleware or hook that reads this route's data. Move that to an interceptor.",
+      );
+    if (!options || !followsTasks(call) || call.inline) return next();
 
     const order = { args: structuredClone(call.currentArgs), caller: callerOf(call), options };
     const { latch, host, tools } = Conversation.of(call) as Conversation;

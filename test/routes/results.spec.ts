@@ -2,7 +2,7 @@ import { Controller, Get, Post } from '@nestjs/common';
 import { Tool } from 'nest-mcp-kit';
 import { McpTasksModule, Task } from 'nest-mcp-kit/tasks';
 import { adapters, startApp, type TestApp } from '../support/app.js';
-import { FOLLOWS, TaskClient, YES } from '../tasks/harness.js';
+import { FOLLOWS, YES } from '../tasks/harness.js';
 
 const person = (name = 'Ann') => ({ name, ssn: '078-05-1120' });
 const output = { type: 'object', properties: { name: { type: 'string' }, ssn: { type: 'string' } } } as const;
@@ -28,6 +28,9 @@ class People {
     return person();
   }
   @Post('export') @Task() @Tool() export() {
+    return person();
+  }
+  @Post('archive') @Task({ required: true }) @Tool() archive() {
     return person();
   }
 }
@@ -87,7 +90,10 @@ describe.each(adapters)('a route whose response is redacted outside Nest, on %s'
     expect(JSON.stringify(result)).not.toContain(person().ssn);
   });
 
-  it("redacts a task's result", async () => {
-    expect((await new TaskClient(app).resultOf('people_export')).structuredContent).toEqual(redacted);
+  it('makes no task, whose result would get past it', async () => {
+    const wire = app.wire.with({ capabilities: FOLLOWS });
+    expect((await wire.call('people_export')).result.structuredContent).toEqual(redacted);
+    expect((await wire.call('people_archive')).result.isError).toBe(true);
+    expect(app.logs.join()).toContain('Move that to an interceptor');
   });
 });

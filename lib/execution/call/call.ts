@@ -31,6 +31,8 @@ export class Call {
   namedByRoute?: boolean;
   /** What the request's access token says, whatever guards and middleware have made of `request.user` since. */
   claims?: JsonObject;
+  /** The result has to pass the route's middleware within this request, so it cannot be left to a task. */
+  inline?: boolean;
   /** For a tool that is a route: what work that outlives the request keeps for `entrance.revisit`. */
   passage?: () => Passage;
   /** The tool, resource or prompt that the request names. */
