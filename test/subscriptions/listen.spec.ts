@@ -176,6 +176,9 @@ describe.each(adapters)('subscriptions/listen on %s', (adapter) => {
     }
     expect(buffered).toBeGreaterThan(200_000);
     expect(buffered).toBeLessThan(220_000);
+    // The server waits five seconds for the reader, which the test need not.
+    await until(() => socket.timeout === 5000);
+    socket.setTimeout(20);
     await until(() => socket.destroyed);
     client.destroy();
   });
