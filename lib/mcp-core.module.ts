@@ -7,7 +7,7 @@ import { StepScope } from './elicitation/steps/step-scope.js';
 import { CallScope } from './execution/call/call-scope.js';
 import { McpContext } from './execution/call/mcp.context.js';
 import { replaceable } from './execution/nest/replaceable.provider.js';
-import { RouteGate } from './routes/route.gate.js';
+import { RouteGate } from './routes/probe/route.gate.js';
 import { McpServers } from './server/mcp-servers.js';
 import { McpNotifier } from './server/mcp.notifier.js';
 import { McpRegistry } from './server/mcp.registry.js';

@@ -17,8 +17,6 @@ export const HARMLESS: RoundPolicy = { harmless: true, opaque: false };
 
 /** What a call met at its entrance. It is JSON, and holds none of the request's values. */
 export interface Passage {
-  /** Middleware said who the caller is. */
-  named?: boolean;
   /** Middleware may change the result. */
   filtered?: boolean;
   /** The names of what guards, interceptors and the method have left on the request. */
@@ -32,14 +30,15 @@ export interface Visit {
   entry: Entry;
   caller: Caller;
   passage: Passage;
-  /** Throws if the request may not use the entry, whoever has sent it. */
-  authorize(): Promise<void>;
   /** The call's arguments as they were sent, and its request as the guards left it. */
   load(): Promise<{ args: JsonObject; request: object }>;
-  /** Identifies what a request that only reads would show. */
-  news?: string;
-  /** It shows no more than progress. */
-  routine?: boolean;
+  /** Set if the request changes nothing and is shown no result. `news` identifies what it would show. */
+  poll?: { news: string; isProgress: boolean };
+  result?: Result;
+}
+
+export interface Admission {
+  /** As this caller may see it. */
   result?: Result;
 }
 
@@ -48,8 +47,8 @@ export interface Entrance {
   enter(call: Call, proceed: () => Promise<Result>): Promise<Result>;
   /** Shapes the request of a background run like the one that has passed. */
   restore(call: Call): void;
-  /** Gives the result as this caller may see it, or undefined for a stranger. Throws an `McpError` to refuse. */
-  revisit(call: Call, visit: Visit): Promise<{ result?: Result } | undefined>;
+  /** Undefined for a stranger. Throws an `McpError` to refuse. */
+  revisit(call: Call, visit: Visit): Promise<Admission | undefined>;
 }
 
 /** A decorated method as the protocol sees it. */

@@ -5,7 +5,7 @@ import type { ArgumentBinder } from '../execution/binding/argument.binder.js';
 import type { JsonObject } from '../protocol/protocol.types.js';
 import type { JsonSchema } from '../schema/schema.types.js';
 import { fillPath, invalidArguments, textOf } from './path-template.js';
-import type { ProbeTarget } from './probe.js';
+import type { ProbeTarget } from './probe/probe.js';
 import type { RouteAddress } from './route-address.js';
 
 export type Places = Partial<Record<'params' | 'query' | 'body', JsonObject>>;

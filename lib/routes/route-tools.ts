@@ -6,9 +6,9 @@ import type { Entrance } from '../execution/entry.interface.js';
 import type { Handler } from '../execution/handler.js';
 import { isRoute, refuse, type RouteAddress, routeAddress } from './route-address.js';
 import { RouteArguments } from './route-arguments.js';
-import { RouteResponse } from './route-response.js';
+import { RouteResponse } from './response/route-response.js';
 import { RouteEntrance } from './route.entrance.js';
-import { RouteGate } from './route.gate.js';
+import { RouteGate } from './probe/route.gate.js';
 
 /** Prepares, at boot, the tools that are routes of a controller. */
 @Injectable()

@@ -1,17 +1,17 @@
 import type { CallScope } from '../execution/call/call-scope.js';
 import type { Call } from '../execution/call/call.js';
-import type { Entrance, Entry, Visit } from '../execution/entry.interface.js';
+import type { Admission, Entrance, Entry, Visit } from '../execution/entry.interface.js';
 import { presentFailure, toRefusal } from '../execution/failures.js';
 import { McpError } from '../protocol/mcp.error.js';
 import type { Result } from '../protocol/protocol.types.js';
 import { invalidArguments } from './path-template.js';
-import { type Arrival, CALLER_FACTS, Probe, type ProbeTarget } from './probe.js';
-import { holdersOf, trackMarks } from './request-marks.js';
-import { REFUSALS, refusalOf, silenceOf } from './route-answer.js';
+import { type Arrival, CALLER_FACTS, localsOf, Probe, type ProbeTarget } from './probe/probe.js';
+import { holdersOf, trackMarks } from './revisit/request-marks.js';
+import { REFUSALS, refusalOf, silenceOf } from './probe/route-answer.js';
 import type { Places, RouteArguments } from './route-arguments.js';
-import type { RouteResponse } from './route-response.js';
-import { RouteRevisit } from './route-revisit.js';
-import type { RouteGate } from './route.gate.js';
+import type { RouteResponse } from './response/route-response.js';
+import { RouteRevisit } from './revisit/route-revisit.js';
+import type { RouteGate } from './probe/route.gate.js';
 
 /** Takes a tool call through everything in front of its route, and gives the guards the route's own kind of request. */
 export class RouteEntrance implements Entrance {
@@ -35,7 +35,8 @@ export class RouteEntrance implements Entrance {
     } catch (error) {
       return this.refuseArguments(error, call);
     }
-    const probe = new Probe(target, call.request);
+    // Guards get the endpoint's response, and look there for what middleware has left in `locals`.
+    const probe = new Probe(target, call.request, localsOf(call.exchange.response));
     const outcome = await this.gate.send(probe, call);
     if (outcome.kind === 'answered') return this.answered(probe, outcome.body, call);
     if (outcome.kind === 'dropped') throw silenceOf(probe, call);
@@ -66,7 +67,7 @@ export class RouteEntrance implements Entrance {
     call.passage = () => ({ marks: marks(), keyHeaders: [] });
   }
 
-  revisit(call: Call, visit: Visit): Promise<{ result?: Result } | undefined> {
+  revisit(call: Call, visit: Visit): Promise<Admission | undefined> {
     return this.revisits.admit(call, visit);
   }
 
@@ -76,13 +77,13 @@ export class RouteEntrance implements Entrance {
     if (request.body instanceof Uint8Array || typeof request.body === 'string')
       throw new Error(`${target.verb} ${target.path} reads a raw body, which a tool has not.`);
     const endpoint = call.request;
-    const named = CALLER_FACTS.some((fact) => Reflect.get(request, fact) !== Reflect.get(endpoint, fact));
     const marks = reply && trackMarks(holdersOf(request, call.exchange.response));
-    call.namedByRoute = named;
+    call.namedByRoute = CALLER_FACTS.some(
+      (fact) => Reflect.get(request, fact) !== Reflect.get(endpoint, fact),
+    );
     // A redactor may read what guards have put in an async-local store, which a task's reader would not have.
     call.inline = reply?.seesData;
     call.passage = () => ({
-      named,
       filtered: reply !== undefined,
       marks: marks?.() ?? [],
       keyHeaders: Object.keys(endpoint.headers).filter((name) => /^(?!mcp-).*idempotenc/.test(name)),

@@ -2,8 +2,10 @@ import { Injectable } from '@nestjs/common';
 import {
   type Call,
   digest,
+  type Entry,
   isSameCaller,
   McpServers,
+  type Passage,
   refuseNewerFormat,
   type Subscription,
 } from '../extension/index.js';
@@ -28,6 +30,30 @@ type Purpose = 'read' | 'watch' | 'change';
 /** Its job may have been lost with an instance or with Redis; adding it again is harmless. */
 async function requeue(record: TaskRecord, state?: TaskState): Promise<void> {
   if (state?.status === 'working' && state.leaseUntil < Date.now()) await record.enqueue(state);
+}
+
+/** Leaves a route's task to the route's middleware. */
+async function revisit(
+  call: Call,
+  entry: Entry,
+  record: TaskRecord,
+  state: TaskState,
+  purpose: Purpose,
+): Promise<TaskState | undefined> {
+  const { caller, passage, status, updatedAt, result } = state;
+  const poll = { news: `${record.key} ${status} ${updatedAt}`, isProgress: status === 'working' };
+  const seen = await entry.entrance?.revisit(call, {
+    entry,
+    caller,
+    passage: passage as Passage,
+    poll: purpose === 'change' || result ? undefined : poll,
+    result: purpose === 'read' ? result : undefined,
+    async load() {
+      const { input } = await record.readWork((read) => read());
+      return { args: input.sent ?? {}, request: openSnapshot(input.snapshot).request };
+    },
+  });
+  return seen && { ...state, result: seen.result && { ...seen.result, resultType: 'complete' } };
 }
 
 /** Finds a task for its owner. To anyone else it does not exist. */
@@ -79,39 +105,23 @@ export class TaskAccess {
   }
 
   /** The task as this caller may see it. */
-  async admit(
+  private async admit(
     call: Call,
     record: TaskRecord,
     state: TaskState,
     purpose: Purpose,
   ): Promise<TaskState | undefined> {
     const { server } = record;
-    const { caller, passage, status } = state;
     const tool = server.catalog.find('tools', state.tool);
-    // The owner may have come back with a token that allows less.
-    const authorize = async (): Promise<void> => tool && server.authorize(call, tool);
-    if (!passage) {
-      if (!(await isSameCaller(caller, call, tool?.handler))) {
-        if (call.notes) call.notes.denied = true;
-        return undefined;
-      }
-      await authorize();
-      return state;
+    const visible = state.passage
+      ? tool && (await revisit(call, tool, record, state, purpose))
+      : (await isSameCaller(state.caller, call, tool?.handler)) && state;
+    if (!visible) {
+      if (call.notes) call.notes.denied = true;
+      return undefined;
     }
-    const onlyLooks = purpose !== 'change' && !state.result;
-    const seen = await tool?.entrance?.revisit(call, {
-      entry: tool,
-      caller,
-      passage,
-      authorize,
-      news: onlyLooks ? `${record.key} ${status} ${state.updatedAt}` : undefined,
-      routine: onlyLooks && status === 'working',
-      result: purpose === 'read' ? state.result : undefined,
-      async load() {
-        const { input } = await record.readWork((read) => read());
-        return { args: input.sent ?? {}, request: openSnapshot(input.snapshot).request };
-      },
-    });
-    return seen && { ...state, result: seen.result && { ...seen.result, resultType: 'complete' } };
+    // The owner may have come back with a token that allows less. A stranger must not learn what it takes.
+    if (tool) await server.authorize(call, tool);
+    return visible;
   }
 }

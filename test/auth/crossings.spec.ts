@@ -100,7 +100,8 @@ describeRedis('McpAuthModule with the rest', () => {
         const { taskId } = (await wire.send('tools/call', round)).result;
         for (const token of ['ann.1', 'ann.2'])
           expect((await tasksOf(token).ended(taskId)).result.content[0].text).toBe('member-ann');
-        expect((await tasksOf('bob.1').get(taskId)).error.message).toContain('Task not found');
+        for (const token of ['bob.1', 'bob.1.other'])
+          expect((await tasksOf(token).get(taskId)).error.message).toContain('Task not found');
       });
 
       it('asks a 2025-era client', async () => {
@@ -129,6 +130,18 @@ describeRedis('McpAuthModule with the rest', () => {
       );
       const refused = await app.wire.call('orders_show', { id: 'gone' }, bearer('ann.1.other'));
       expect(challengeOf(refused)).toMatchObject({ status: 403, scope: 'orders' });
+    });
+
+    it("keeps a route's task from its owner's token that lacks the scope", async () => {
+      const round = { name: 'orders_refund', arguments: { id: '7' } };
+      const { wire } = tasksOf('ann.1');
+      const { requestState } = (await wire.send('tools/call', round)).result;
+      const answered = { ...round, requestState, inputResponses: { confirm: YES } };
+      const { taskId } = (await wire.send('tools/call', answered)).result;
+      expect(challengeOf(await tasksOf('ann.2.other').get(taskId))).toMatchObject({
+        status: 403,
+        scope: 'orders',
+      });
     });
 
     it("audits whom a route's middleware refused", async () => {

@@ -3,13 +3,13 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { METHOD_METADATA } from '@nestjs/common/constants.js';
 import { HttpAdapterHost, ModulesContainer } from '@nestjs/core';
-import type { HostRequest } from '../config/mcp-options.interface.js';
-import { isDecorated } from '../discovery/mcp.explorer.js';
-import type { Call } from '../execution/call/call.js';
-import { isChosenByArgument } from './path-template.js';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
+import { isDecorated } from '../../discovery/mcp.explorer.js';
+import type { Call } from '../../execution/call/call.js';
+import { isChosenByArgument } from '../path-template.js';
 import { CALLER_FACTS, Probe, type ProbeOutcome } from './probe.js';
 import { expressReply, fastifyReply, type Reply } from './reply.js';
-import type { RouteAddress } from './route-address.js';
+import type { RouteAddress } from '../route-address.js';
 
 type ExpressHandler = (
   request: HostRequest & { baseUrl: string },
@@ -39,14 +39,14 @@ interface FastifyRouting {
   addHook(name: 'onRoute', hook: (route: FastifyRoute) => void): void;
 }
 
-function arrive(probe: Probe, request: HostRequest, path: unknown, reply?: Reply): void {
+function arrive(probe: Probe, request: HostRequest, response: unknown, path: unknown, reply?: Reply): void {
   // Middleware that has refused, and then passed the request on all the same.
   if (probe.response.headersSent) return;
   if (path !== probe.target.path || request.method !== probe.target.verb)
     return probe.settle({ kind: 'astray' });
   // Middleware may have entered an async-local store for the handler.
   const scope = new AsyncResource('McpRoute');
-  probe.settle({ kind: 'arrived', request, reply, resume: (work) => scope.runInAsyncScope(work) });
+  probe.settle({ kind: 'arrived', request, response, reply, resume: (work) => scope.runInAsyncScope(work) });
 }
 
 /** Sends probes into the app's HTTP stack, and catches them before any controller. Apps with no such tools get no gate. */
@@ -86,11 +86,9 @@ export class RouteGate implements OnApplicationBootstrap {
     if (this.gatedRoutes.size > 0) this.gateExpress();
   }
 
-  async send(probe: Probe, { exchange, server, signal }: Call): Promise<ProbeOutcome> {
+  async send(probe: Probe, { server, signal }: Call): Promise<ProbeOutcome> {
     const { request, response } = probe;
     const app = this.host.httpAdapter.getInstance<ExpressRouting | FastifyRouting>();
-    // Guards get the endpoint's response, and look there for what Express middleware has left in `locals`.
-    Reflect.set(response, 'locals', Reflect.get(exchange.response as object, 'locals'));
     const drop = (): void => probe.drop();
     const timer = setTimeout(drop, server.limits.middlewareMs).unref();
     signal.addEventListener('abort', drop);
@@ -127,7 +125,7 @@ export class RouteGate implements OnApplicationBootstrap {
     if (isController) this.gatedRoutes.add(`${layer.method?.toUpperCase()} ${String(path)}`);
     const gated: ExpressHandler = (request, response, next) => {
       const probe = Probe.of(request);
-      if (probe && isController) return arrive(probe, request, path, expressReply(probe.response));
+      if (probe && isController) return arrive(probe, request, response, path, expressReply(probe.response));
       // A route that was added by hand looks like middleware, but a sibling of ours can be told by its path.
       if (
         probe &&
@@ -155,7 +153,7 @@ export class RouteGate implements OnApplicationBootstrap {
           const value: unknown = Reflect.get(request, fact) ?? Reflect.get(request.raw, fact);
           if (value !== undefined) Reflect.set(request, fact, value);
         }
-        return arrive(probe, request, url, fastifyReply(request, reply));
+        return arrive(probe, request, reply, url, fastifyReply(request, reply));
       };
     });
   }

@@ -1,8 +1,8 @@
-import { unwrapEnvelope } from '../execution/envelope.js';
-import { isRecord } from '../protocol/json.js';
-import type { JsonObject, Result } from '../protocol/protocol.types.js';
-import type { JsonSchema } from '../schema/schema.types.js';
-import { DONE } from '../tools/tool.entry.js';
+import { unwrapEnvelope } from '../../execution/envelope.js';
+import { isRecord } from '../../protocol/json.js';
+import type { JsonObject, Result } from '../../protocol/protocol.types.js';
+import type { JsonSchema } from '../../schema/schema.types.js';
+import { DONE } from '../../tools/tool.entry.js';
 
 interface Block {
   type: string;

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { isRecord } from '../protocol/json.js';
+import { isRecord } from '../../protocol/json.js';
 
 type Send = (value: unknown) => void;
 

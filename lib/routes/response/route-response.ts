@@ -1,17 +1,17 @@
 import { HttpStatus } from '@nestjs/common';
-import type { Call } from '../execution/call/call.js';
-import { conceal } from '../execution/failures.js';
-import { withinLimit } from '../execution/payload.js';
-import { inTime } from '../execution/store-deadline.js';
-import type { Result } from '../protocol/protocol.types.js';
-import type { JsonSchema } from '../schema/schema.types.js';
-import { UNPRESENTABLE } from '../tools/adoption.js';
-import { DONE, toolError } from '../tools/tool.entry.js';
-import { textOf } from './path-template.js';
-import type { Probe } from './probe.js';
-import type { Reply } from './reply.js';
+import type { Call } from '../../execution/call/call.js';
+import { conceal } from '../../execution/failures.js';
+import { withinLimit } from '../../execution/payload.js';
+import { inTime } from '../../execution/store-deadline.js';
+import type { Result } from '../../protocol/protocol.types.js';
+import type { JsonSchema } from '../../schema/schema.types.js';
+import { UNPRESENTABLE } from '../../tools/adoption.js';
+import { DONE, toolError } from '../../tools/tool.entry.js';
+import { textOf } from '../path-template.js';
+import type { Probe } from '../probe/probe.js';
+import type { Reply } from '../probe/reply.js';
 import { bodyOf, textResult } from './result-body.js';
-import type { RouteAddress } from './route-address.js';
+import type { RouteAddress } from '../route-address.js';
 
 const isComplete = ({ resultType = 'complete' }: Result): boolean => resultType === 'complete';
 

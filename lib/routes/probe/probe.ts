@@ -1,8 +1,8 @@
 import { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import type { HostRequest } from '../config/mcp-options.interface.js';
-import type { JsonObject } from '../protocol/protocol.types.js';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
+import type { JsonObject } from '../../protocol/protocol.types.js';
 import type { Reply } from './reply.js';
 
 const PROBE = Symbol('probe');
@@ -35,6 +35,8 @@ export interface ProbeTarget {
 export interface Arrival {
   kind: 'arrived';
   request: HostRequest;
+  /** As the controller would get it. */
+  response: unknown;
   /** Runs with the async-local stores that middleware entered. */
   resume: <T>(work: () => T) => T;
   reply?: Reply;
@@ -48,6 +50,9 @@ export type ProbeOutcome =
   | { kind: 'astray' }
   /** Closed with no answer. */
   | { kind: 'dropped' };
+
+/** Express's `res.locals`. */
+export const localsOf = (response: unknown): object | undefined => (response as { locals?: object }).locals;
 
 /** A socket that leads nowhere, with the caller's address and certificate. */
 function socketLike(original: Socket | undefined, onWrite: (chunk: Buffer) => void): Socket {
@@ -79,6 +84,7 @@ export class Probe {
   constructor(
     readonly target: ProbeTarget,
     caller: HostRequest & { socket?: Socket },
+    locals?: object,
   ) {
     this.outcome = new Promise((resolve) => (this.settle = resolve));
     const chunks: Buffer[] = [];
@@ -91,6 +97,7 @@ export class Probe {
     });
     this.request = this.createRequest(caller);
     const response = (this.response = new ServerResponse(this.request));
+    Reflect.set(response, 'locals', locals);
     response.useChunkedEncodingByDefault = false;
     // Until a header has been set, Node keeps no record of those given to `writeHead`.
     response.setHeader('Connection', 'close');

@@ -1,22 +1,19 @@
-import { isRecord } from '../protocol/json.js';
-import type { JsonObject } from '../protocol/protocol.types.js';
-import { CALLER_FACTS } from './probe.js';
+import { isRecord } from '../../protocol/json.js';
+import type { JsonObject } from '../../protocol/protocol.types.js';
+import { isPlain } from '../../schema/values.js';
+import { CALLER_FACTS, localsOf } from '../probe/probe.js';
 
 /** A later request has these again. Names with an underscore are the caches of Node and Express. */
 const isRestored = (key: string): boolean =>
   key.startsWith('_') || ['params', 'query', 'body', ...CALLER_FACTS].includes(key);
 
-const isPlain = (value: unknown): value is object =>
-  isRecord(value) && (value.constructor?.name ?? 'Object') === 'Object';
-
 /** Where guards, interceptors and methods leave things for middleware to find. */
 export function holdersOf(request: object, response: unknown): Record<string, object> {
   const { raw = {} } = request as { raw?: object };
-  const { locals = {} } = response as { locals?: object };
-  const holders: Record<string, object> = { request, 'request.raw': raw, locals };
+  const holders: Record<string, object> = { request, 'request.raw': raw, locals: localsOf(response) ?? {} };
   for (const [name, holder] of Object.entries(holders))
     for (const [key, value] of Object.entries(holder))
-      if (!isRestored(key) && isPlain(value)) holders[`${name}.${key}`] = value;
+      if (!isRestored(key) && isRecord(value) && isPlain(value)) holders[`${name}.${key}`] = value;
   return holders;
 }
 
@@ -43,7 +40,7 @@ function watch(holder: object, key: string, onRead: () => void): () => void {
     get,
     set: (next: unknown) => void (value = next),
   });
-  // The holder may be shared with other requests.
+  // A nested holder may be shared with other requests.
   return () =>
     original
       ? Reflect.defineProperty(holder, key, 'value' in original ? { ...original, value } : original)
@@ -62,17 +59,4 @@ export function watchMarks(
     return holder ? watch(holder, mark.slice(dot + 1), () => onRead(mark)) : [];
   });
   return () => stops.forEach((stop) => stop());
-}
-
-/** Puts back the user and tenant that the guards left. The stored copies lack methods, and fields named like a credential. */
-export function restoreCaller(request: object, stored: object): void {
-  for (const fact of CALLER_FACTS) {
-    const kept: unknown = Reflect.get(stored, fact);
-    const live: unknown = Reflect.get(request, fact);
-    if (isRecord(kept) && isRecord(live)) {
-      for (const [key, value] of Object.entries(live)) if (kept[key] === undefined) kept[key] = value;
-      if (isPlain(kept)) Object.setPrototypeOf(kept, Object.getPrototypeOf(live) as object | null);
-    }
-    if (kept !== undefined) Reflect.set(request, fact, kept);
-  }
 }

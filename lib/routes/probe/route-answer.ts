@@ -1,7 +1,7 @@
 import { HttpException, HttpStatus } from '@nestjs/common';
-import type { Call } from '../execution/call/call.js';
-import { toRefusal } from '../execution/failures.js';
-import { McpError } from '../protocol/mcp.error.js';
+import type { Call } from '../../execution/call/call.js';
+import { toRefusal } from '../../execution/failures.js';
+import { McpError } from '../../protocol/mcp.error.js';
 import type { Probe } from './probe.js';
 
 export const REFUSALS = [401, 403, 429];
