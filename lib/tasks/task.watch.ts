@@ -1,9 +1,12 @@
-import type { Subscription } from '../extension/index.js';
+import { conceal, type Subscription } from '../extension/index.js';
 import { McpError } from '../index.js';
 import { isFinished, LEASE_MS, type TaskState, toWire } from './record/task.state.js';
 
 const MIN_PAUSE_MS = 50;
-const RETRY_MS = 500;
+const FIRST_RETRY_MS = 500;
+const MAX_RETRY_MS = 8000;
+/** A rate limit and an outage. The news that they hold up may be the last. */
+const PASSING = [429, 503];
 
 /** When the task could have ended with no worker left to announce it. */
 function nextLookIn({ status, createdAt, ttlMs, leaseUntil }: TaskState): number {
@@ -16,35 +19,54 @@ function nextLookIn({ status, createdAt, ttlMs, leaseUntil }: TaskState): number
 interface WatchedTask {
   /** Does what a poll would: finds that the task has expired, or lost its worker or its job. */
   inspect(): Promise<TaskState | undefined>;
-  /** The state as the listener may see it. */
+  /** The state as the listener may see it, if they still may. */
   admit(state: TaskState): Promise<TaskState | undefined>;
 }
 
-/** Sends the present state, which may be the last, and then each change, to a client that need never poll. */
+/**
+ * Sends the present state, which may be the last, and then each change, to a client that need never poll.
+ * If it can send no more, it closes the stream, so that the client does not wait in vain.
+ */
 export function watchTask(topic: string, subscription: Subscription, task: WatchedTask): void {
   let reading = Promise.resolve();
+  let queued = false;
   let shown: string | undefined;
   let timer: NodeJS.Timeout | undefined;
-  const lookAgainIn = (ms: number): void => {
+  let retryMs = FIRST_RETRY_MS;
+
+  function lookAgainIn(ms: number): void {
     clearTimeout(timer);
     if (subscription.isOpen) timer = setTimeout(look, ms).unref();
-  };
-  const show = async (): Promise<void> => {
+  }
+
+  async function show(): Promise<void> {
+    queued = false;
     clearTimeout(timer);
-    const state = await task.inspect();
+    const state = subscription.isOpen && (await task.inspect());
     if (!state) return;
     if (!isFinished(state)) lookAgainIn(nextLookIn(state));
     const text = JSON.stringify(toWire(state));
     if (text === shown) return;
     const visible = await task.admit(state);
-    if (visible) subscription.notify('notifications/tasks', toWire(visible));
+    if (!visible) return subscription.close();
+    subscription.notify('notifications/tasks', toWire(visible));
     shown = text;
-  };
-  // The news that an outage has held up may be the last.
-  const retry = (error: unknown): void => {
-    if (error instanceof McpError && error.status === 503) lookAgainIn(RETRY_MS);
-  };
-  const look = (): void => void (reading = reading.then(show).catch(retry));
+    retryMs = FIRST_RETRY_MS;
+  }
+
+  function recover(error: unknown): void {
+    if (!(error instanceof McpError)) conceal(error, undefined);
+    if (!(error instanceof McpError && PASSING.includes(error.status))) return subscription.close();
+    lookAgainIn(retryMs);
+    retryMs = Math.min(2 * retryMs, MAX_RETRY_MS);
+  }
+
+  /** One at a time, and one that is waiting will see every change until it starts. */
+  function look(): void {
+    if (!queued) reading = reading.then(show).catch(recover);
+    queued = true;
+  }
+
   subscription.on(topic, look);
   subscription.onClose(() => clearTimeout(timer));
   look();

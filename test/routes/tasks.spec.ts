@@ -1,6 +1,7 @@
 import { Body, Controller, Param, Post, UseGuards, UseInterceptors } from '@nestjs/common';
 import { ElicitContext, Tool } from 'nest-mcp-kit';
 import { McpTasksModule, Task } from 'nest-mcp-kit/tasks';
+import { Recorder } from '../audit/bank.js';
 import { OldClient } from '../legacy/old-client.js';
 import { adapters, type AppSetup, startApp, type TestApp } from '../support/app.js';
 import { messagesOf } from '../support/wire.js';
@@ -9,13 +10,16 @@ import { answer, as, moduleWith, rewriting } from './support.js';
 
 describe.each(adapters)("a route's task on %s", (adapter) => {
   let app: TestApp;
+  let audit: Recorder;
   let revoked: Set<string>;
-  let guard: (request: any) => unknown;
+  let guard: (request: any, response: any) => unknown;
   let intercept: (request: any) => unknown;
   const requestOf = (context) => context.switchToHttp().getRequest();
 
   @Controller('orders/:id')
-  @UseGuards({ canActivate: (context) => guard(requestOf(context)) !== false })
+  @UseGuards({
+    canActivate: (context) => guard(requestOf(context), context.switchToHttp().getResponse()) !== false,
+  })
   @UseInterceptors({ intercept: (context, next) => (intercept(requestOf(context)), next.handle()) })
   class Orders {
     @Post('close') @Task() @Tool() async close(@Param('id') id: string, context: ElicitContext) {
@@ -38,7 +42,8 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     const routes = moduleWith({ controllers: [Orders] }, (consumer) =>
       consumer.apply(...middleware).forRoutes(Orders),
     );
-    app = await startApp({ adapter, imports: [routes, McpTasksModule.forRoot({})], configure });
+    const imports = [routes, McpTasksModule.forRoot({})];
+    app = await startApp({ adapter, imports, providers: [audit.provider], configure });
   };
   const client = (token: string) => new TaskClient(app, as(token).headers);
   const order = { id: '7', note: 'n' };
@@ -51,7 +56,17 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     return (_request, response, next) => (calls++ ? answer(response, status, 'Not again') : next());
   };
 
+  const listen = async (token: string, ...taskIds: string[]) =>
+    messagesOf(await client(token).wire.open('subscriptions/listen', { notifications: { taskIds } }));
+  async function nextWith(key: string, stream: AsyncGenerator<any>) {
+    for (;;) {
+      const { params } = (await stream.next()).value;
+      if (params[key]) return params;
+    }
+  }
+
   beforeEach(() => {
+    audit = new Recorder();
     revoked = new Set();
     guard = intercept = () => {};
   });
@@ -125,6 +140,40 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     expect((await client('ann.2').ended(taskId)).result.structuredContent).toEqual({ id: '7', closed: true });
   });
 
+  it.each([
+    ['sets only a tenant', (request) => (request.tenant = 'acme'), () => {}],
+    [
+      'also swaps every token for one of its own',
+      (request) => ((request.tenant = 'acme'), (request.headers.authorization = 'service')),
+      () => {},
+    ],
+    [
+      'leaves the naming to a guard',
+      (request, response) => ((response.locals ?? request).account = userOf(request)),
+      (request, response) => (request.user = (response.locals ?? request.raw).account),
+    ],
+  ])('is open to its owner alone where middleware %s', async (_name, mark, naming) => {
+    await start([checkToken, (request, response, next) => (mark(request, response), next())]);
+    guard = naming;
+    const taskId = await client('ann.1').start('orders_export', order);
+    expect((await client('ann.1').ended(taskId)).status).toBe('completed');
+    expect((await client('bob.1').get(taskId)).error.message).toContain('Task not found');
+    expect(audit.events.at(-1)).toMatchObject({ method: 'tasks/get', outcome: 'denied' });
+  });
+
+  it("is closed to another user who comes with the same gateway's key", async () => {
+    await start([
+      (request, _response, next) => ((request.user = { id: request.headers['x-member'] }), next()),
+    ]);
+    const [ann, bob] = ['ann', 'bob'].map(
+      (member) => new TaskClient(app, { 'x-api-key': 'gateway', 'x-member': member }),
+    );
+    const taskId = await ann.start('orders_close', { id: '7' });
+    await ann.asking(taskId, 'sure');
+    expect((await bob.get(taskId)).error?.message).toContain('Task not found');
+    expect(audit.events.at(-1)).toMatchObject({ method: 'tasks/get', outcome: 'denied' });
+  });
+
   it('is judged once for polls that show nothing new, with the arguments that were sent', async () => {
     const seen: string[] = [];
     await start([signIn, (request, _response, next) => (seen.push(request.originalUrl), next())]);
@@ -133,7 +182,8 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
     const taskId = await ann.start('orders_close', { id: '7' });
     await ann.asking(taskId, 'sure');
     const before = seen.length;
-    for (let poll = 0; poll < 5; poll++) await ann.get(taskId);
+    for (let poll = 0; poll < 5; poll++)
+      await new TaskClient(app, { authorization: 'ann.1', 'x-request-id': `${poll}` }).get(taskId);
     expect(seen).toEqual(Array(before).fill('/orders/7/close'));
   });
 
@@ -229,17 +279,50 @@ describe.each(adapters)("a route's task on %s", (adapter) => {
       [signIn],
       hideMargin(() => true),
     );
-    const ann = client('ann.1');
-    const taskId = await ann.start('orders_export', order);
-    const leaving = new AbortController();
-    const stream = await ann.wire.open(
-      'subscriptions/listen',
-      { notifications: { taskIds: [taskId] } },
-      { signal: leaving.signal },
+    const stream = await listen('ann.1', await client('ann.1').start('orders_export', order));
+    expect((await nextWith('result', stream)).result.structuredContent).toEqual({ note: 'n', margin: '' });
+  });
+
+  it('is redacted by its own `res.locals` on a stream that has shown another task', async () => {
+    const trust = ({ originalUrl }, { locals }, next) => {
+      if (locals && originalUrl.includes('/8/')) locals.trusted = true;
+      next();
+    };
+    await start(
+      [signIn, trust],
+      rewriting('/orders', (text, { locals }) => (locals?.trusted ? text : text.replace('secret', ''))),
     );
-    let result;
-    for await (const { params } of messagesOf(stream)) if ((result = params.result)) break;
-    leaving.abort();
-    expect(result.structuredContent).toEqual({ note: 'n', margin: '' });
+    const ann = client('ann.1');
+    const taskIds = [await ann.start('orders_close', { id: '8' }), await ann.start('orders_export', order)];
+    const stream = await listen('ann.1', ...taskIds);
+    expect((await nextWith('result', stream)).result.structuredContent.margin).toBe('');
+  });
+
+  describe('that a client listens to', () => {
+    let refusals: number[];
+    let stream: AsyncGenerator<any>;
+    let cancel: () => Promise<unknown>;
+    beforeEach(async () => {
+      refusals = [];
+      const refuseListener = ({ headers }, response, next) =>
+        headers.authorization === 'ann.1' && refusals[0] ? answer(response, refusals.shift()!, 'No') : next();
+      await start([refuseListener, signIn]);
+      const taskId = await client('ann.1').start('orders_close', { id: '7' });
+      stream = await listen('ann.1', taskId);
+      await nextWith('inputRequests', stream);
+      cancel = () => client('ann.2').cancel(taskId);
+    });
+
+    it('has its end announced after a rate limit', async () => {
+      refusals.push(429);
+      await cancel();
+      expect((await stream.next()).value.params.status).toBe('cancelled');
+    });
+
+    it('ends the stream of a listener who is refused', async () => {
+      refusals.push(401);
+      await cancel();
+      expect((await stream.next()).value.result.resultType).toBe('complete');
+    });
   });
 });
