@@ -198,6 +198,24 @@ describe('listGuards at boot', () => {
     expect(message).toContain('"listGuards" holds something that is no class.');
   });
 
+  it('takes a guard that only entries of the registry have', async () => {
+    @Injectable()
+    class Plugins {
+      constructor(private readonly registry: McpRegistry) {}
+
+      onApplicationBootstrap() {
+        const decorators = [UseGuards(RolesGuard), Role('admin')];
+        return this.registry.addTool({ name: 'secret', decorators }, none);
+      }
+    }
+    const app = await startApp({ providers: [signIn, Plugins], mcp: { listGuards: [RolesGuard] } });
+    const toolsOf = async (roles: string) =>
+      (await app.wire.send('tools/list', {}, { headers: { 'x-roles': roles } })).result.tools.length;
+    const counts = [await toolsOf('admin'), await toolsOf('guest')];
+    await app.close();
+    expect(counts).toEqual([1, 0]);
+  });
+
   it("follows a test's overrideGuard", async () => {
     const module = await Test.createTestingModule({
       imports: [McpModule.forRoot({ name: 'test', version: '1', listGuards: [RolesGuard] })],

@@ -9,6 +9,7 @@ import { NestContainer } from '../../execution/nest/nest-container.js';
 import { settle } from '../../execution/enhancers/pipeline.js';
 import { McpError } from '../../protocol/mcp.error.js';
 import { cached } from '../../schema/values.js';
+import { McpRegistry } from '../mcp.registry.js';
 import type { ListProbes } from './list-probes.js';
 
 type Guard = Dependency<CanActivate>;
@@ -54,6 +55,8 @@ export class ListGuards {
       const standIns = this.container.instancesOf(type);
       for (const standIn of standIns) this.standIns.add(standIn);
       if (guards.some(({ sample }) => sample instanceof type || standIns.includes(sample))) continue;
+      // It may guard entries that are added later.
+      if (this.container.isInjected((token) => token === McpRegistry)) continue;
       this.report.add(
         'McpModule',
         `${type.name} in listGuards guards nothing. Make it global, or add it to "guards" or @UseGuards.`,
