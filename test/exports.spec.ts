@@ -131,6 +131,7 @@ const SURFACE = {
       'foreseeError',
       'httpPathOf',
       'importPeer',
+      'isLoopbackHost',
       'isRecord',
       'isSameCaller',
       'originOf',

@@ -1,5 +1,5 @@
 import { ConfigurableModuleBuilder } from '@nestjs/common';
-import { unknownOptions } from '../extension/index.js';
+import { isLoopbackHost, unknownOptions } from '../extension/index.js';
 import { scopeProblem } from './scopes.decorator.js';
 
 export interface McpAuthServerOptions {
@@ -38,13 +38,11 @@ const OPTIONS = {
   servers: true,
 } satisfies Record<keyof McpAuthOptions, true>;
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
 export function isSecureUrl(text: unknown): text is string {
   if (typeof text !== 'string' || !URL.canParse(text)) return false;
   const { protocol, hostname, username, password } = new URL(text);
   return (
-    !username && !password && (protocol === 'https:' || (protocol === 'http:' && LOOPBACK.test(hostname)))
+    !username && !password && (protocol === 'https:' || (protocol === 'http:' && isLoopbackHost(hostname)))
   );
 }
 

@@ -30,6 +30,7 @@ export type { Handler } from '../execution/handler.js';
 export { importPeer } from '../execution/import-peer.js';
 export { replaceable } from '../execution/nest/replaceable.provider.js';
 export { withinDeadline } from '../execution/store-deadline.js';
+export { isLoopbackHost } from '../http/loopback-host.js';
 export { isRecord, quote } from '../protocol/json.js';
 export { ErrorCode } from '../protocol/protocol.constants.js';
 export type { RequestId, RequestMeta, Result } from '../protocol/protocol.types.js';

@@ -3,10 +3,10 @@ import { McpConfig } from '../config/mcp.config.js';
 import { quote } from '../protocol/json.js';
 import { McpError } from '../protocol/mcp.error.js';
 import type { HttpRequest } from './http-driver.interface.js';
+import { isLoopbackHost } from './loopback-host.js';
 
-const LOOPBACK = String.raw`(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?`;
-const LOOPBACK_HOST = new RegExp(`^${LOOPBACK}$`);
-const LOOPBACK_ORIGIN = new RegExp(`^https?://${LOOPBACK}$`);
+const isLoopbackOrigin = (origin: string): boolean =>
+  isLoopbackHost(/^https?:\/\/(.*)$/.exec(origin)?.[1] ?? '');
 
 /** In lower case and Punycode, with no default port. What is not a URL is reported at boot. */
 function asBrowsersSend(origin: string): string {
@@ -29,12 +29,12 @@ export class OriginGuard implements CanActivate {
   canActivate(context: ExecutionContext): true {
     const { headers } = context.getArgByIndex<HttpRequest>(0);
     const origin = headers.origin as string | undefined;
-    if (origin !== undefined && !this.lists(origin) && !LOOPBACK_ORIGIN.test(origin)) {
+    if (origin !== undefined && !this.lists(origin) && !isLoopbackOrigin(origin)) {
       throw McpError.refusal(403, `The origin ${quote(origin)} is not in allowedOrigins.`);
     }
     if (!this.hosts) return true;
     const host = String(headers.host ?? headers[':authority']).toLowerCase();
-    if (this.hosts.has(host) || this.hosts.has(host.replace(/:\d+$/, '')) || LOOPBACK_HOST.test(host))
+    if (this.hosts.has(host) || this.hosts.has(host.replace(/:\d+$/, '')) || isLoopbackHost(host))
       return true;
     throw McpError.refusal(403, `The host ${quote(host)} is not in allowedHosts.`);
   }

@@ -8,6 +8,7 @@ import type { JsonObject, Result } from '../../protocol/protocol.types.js';
 import { EXTENSION, type ExtensionMark, type McpExtensionHooks } from './extension.decorator.js';
 
 type Work = (call: Call) => Promise<Result>;
+type AroundHook = 'aroundRequest' | 'aroundToolCall';
 
 const EXTENSION_ID = /^[a-z]([a-z\d-]*[a-z\d])?(\.[a-z]([a-z\d-]*[a-z\d])?)*\/[a-z\d]([\w.-]*[a-z\d])?$/i;
 const HOOKS = [
@@ -34,6 +35,13 @@ const isObserver = (extension: object): boolean => extensionMarkOf(extension.con
 /** What decides who gets in comes before what could act on a request. */
 const depthOf = (extension: McpExtensionHooks): number =>
   isObserver(extension) ? 0 : extension.aroundHttp ? 1 : 2;
+
+function nest(extensions: readonly McpExtensionHooks[], hook: AroundHook, work: Work): Work {
+  return extensions.reduceRight<Work>((next, extension) => {
+    const around = extension[hook]?.bind(extension);
+    return around ? async (call) => around(call, () => next(call)) : next;
+  }, work);
+}
 
 /** One that fails must not cut the shutdown short. */
 async function drainOne(extension: McpExtensionHooks): Promise<void> {
@@ -100,11 +108,8 @@ export class Extensions {
   }
 
   /** Built once, so a hook that nobody implements costs nothing. The first extension is the outermost. */
-  wrap(hook: 'aroundRequest' | 'aroundToolCall', work: Work, extensions = this.all): Work {
-    const wrapped = extensions.reduceRight<Work>((next, extension) => {
-      const around = extension[hook]?.bind(extension);
-      return around ? async (call) => around(call, () => next(call)) : next;
-    }, work);
+  wrap(hook: AroundHook, work: Work): Work {
+    const wrapped = nest(this.all, hook, work);
     const { observed } = this;
     if (!observed || hook !== 'aroundRequest') return wrapped;
     return (call) => {
@@ -115,10 +120,7 @@ export class Extensions {
 
   /** Takes a request that was never dispatched past the observers alone. */
   showRefusal(call: Call, error: McpError): void {
-    this.wrap(
-      'aroundRequest',
-      () => Promise.reject(error),
-      this.all.filter(isObserver),
-    )(call).catch(() => {});
+    this.observed?.add(call.exchange.request);
+    nest(this.all.filter(isObserver), 'aroundRequest', () => Promise.reject(error))(call).catch(() => {});
   }
 }

@@ -4,6 +4,7 @@ import type { Entry } from '../../execution/entry.interface.js';
 import { SyntheticResponse } from '../../execution/call/synthetic-http.js';
 import { withNewScope } from '../../execution/nest/request-scopes.js';
 import { isRecord } from '../../protocol/json.js';
+import { isPlain } from '../../schema/values.js';
 
 type Overlay = Record<PropertyKey, unknown>;
 
@@ -14,8 +15,7 @@ const onCancel = (): void => {};
 
 /** An instance of a class is not copied, since a copy would lack its private fields. */
 function shallowCopy(value: unknown): unknown {
-  const isPlain = isRecord(value) && (value.constructor?.name ?? 'Object') === 'Object';
-  return isPlain ? { ...value } : value;
+  return isRecord(value) && isPlain(value) ? { ...value } : value;
 }
 
 /**
