@@ -39,12 +39,15 @@ describeRedis('tasks on a Redis that misbehaves', () => {
   it('leave no jobs to pile up while there is no worker', async () => {
     app = await bootTasks({ url: redis.url }, { worker: false, retainMs: 1 });
     await Promise.all(Array.from({ length: 5 }, () => app.client.start('brief')));
-    await app.client.start('double', { n: 1 });
-    await until(async () => (await redis.client.keys('mcp:task:*')).length === 1);
-    await app.client.start('double', { n: 2 });
-    await until(async () => (await redis.client.keys('mcp:queue:*-0')).length === 2);
+    await until(async () => (await redis.client.keys('mcp:task:*')).length === 0);
+    let live = 0;
+    // A new job sets off a sweep, but not within a second of the last.
+    await until(async () => {
+      await app.client.start('double', { n: ++live });
+      return (await redis.client.keys('mcp:queue:*-0')).length === live;
+    });
     const [waiting] = await redis.client.keys('mcp:queue:*:wait');
-    expect(await redis.client.llen(waiting)).toBe(2);
+    expect(await redis.client.llen(waiting)).toBe(live);
   });
 
   it('log a command that Redis refuses to the worker', async () => {
