@@ -65,6 +65,12 @@ describeRedis('stored formats', () => {
       });
     });
 
+    it("send a route's task through its middleware", async () => {
+      await restore(fixture);
+      const { result } = (await shop.tasks.get(fixture.routeTask)).result;
+      expect(result.content).toEqual([{ type: 'text', text: 'sent by /parcels/7/send' }]);
+    });
+
     it('run a queued job, and resume a task after its answer', async () => {
       await restore(fixture, true);
       // Before any read of the task, which could queue it again.

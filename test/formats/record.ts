@@ -28,6 +28,8 @@ async function recordCalls(shop: TestShop) {
 
   const finishedTask = await shop.tasks.start('export', { year: 2025 });
   await shop.tasks.ended(finishedTask);
+  const routeTask = await shop.tasks.start('send', { id: '7' });
+  await shop.tasks.ended(routeTask);
   const askingTask = await shop.tasks.start('migrate');
   await shop.tasks.asking(askingTask, 'switch');
 
@@ -39,6 +41,7 @@ async function recordCalls(shop: TestShop) {
     openState: open.result.requestState,
     finishedState: finished.result.requestState,
     finishedTask,
+    routeTask,
     askingTask,
     sessionId: session.headers['mcp-session-id'],
     questionId: call.first.id,

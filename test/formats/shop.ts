@@ -1,10 +1,11 @@
 // The app that made the fixtures. Its names, questions and secret are part of them, so add to it and change nothing.
-import { type ExecutionContext, Injectable } from '@nestjs/common';
+import { Controller, type ExecutionContext, Injectable, Param, Post } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { Arg, ElicitContext, Resource, Tool, ToolError } from 'nest-mcp-kit';
 import { McpRedisModule } from 'nest-mcp-kit/redis';
 import { McpTasksModule, Task } from 'nest-mcp-kit/tasks';
 import { OldClient } from '../legacy/old-client.js';
+import { rewriting } from '../routes/support.js';
 import { startApp } from '../support/app.js';
 import { TaskClient } from '../tasks/harness.js';
 
@@ -68,6 +69,16 @@ class Shop {
   }
 }
 
+@Controller('parcels')
+class Parcels {
+  @Post(':id/send')
+  @Task()
+  @Tool({ name: 'send' })
+  send(@Param('id') _id: string) {
+    return 'sent';
+  }
+}
+
 const signIn = {
   canActivate(context: ExecutionContext) {
     const request = context.switchToHttp().getRequest();
@@ -89,6 +100,8 @@ export async function startShop(redisUrl: string, worker = true) {
       limits: { shutdownMs: 100 },
     },
     imports: [McpRedisModule.forRoot({ url: redisUrl }), McpTasksModule.forRoot({ worker })],
+    controllers: [Parcels],
+    configure: rewriting('/parcels', (text, _response, { originalUrl }) => `${text} by ${originalUrl}`),
     providers: [Shop, { provide: APP_GUARD, useValue: signIn }],
   });
   const tasks = new TaskClient(app, HEADERS);
