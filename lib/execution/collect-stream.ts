@@ -16,7 +16,7 @@ export async function collectStream(stream: AsyncIterable<unknown>, call: Call):
   let size = 0;
   for await (const item of stream) {
     call.signal.throwIfAborted();
-    size += (item instanceof Uint8Array ? item.length : stringify(item)?.length) || 1;
+    size += (item instanceof Uint8Array ? item.length : stringify(item, () => true)?.length) || 1;
     if (size > limit) throw tooLarge(limit);
     items.push(item);
   }

@@ -26,7 +26,7 @@ export interface HandlerHooks {
   /** Runs between validation and the method, and throws to keep the method from running. */
   gate?: Gate;
   /** Converts what the method returned, before interceptors see it. */
-  adopt?: (returned: unknown) => unknown;
+  adopt?: (returned: unknown, call: Call) => unknown;
 }
 
 /** One decorated method, ready to be called through its enhancers. */
@@ -68,7 +68,7 @@ export class Handler {
       if (isObservable(returned)) returned = await settle(returned);
       else if (isStream(returned)) returned = await collectStream(returned, call);
       attempt.succeeded = true;
-      if (hooks.adopt) returned = hooks.adopt(returned);
+      if (hooks.adopt) returned = hooks.adopt(returned, call);
       return returned;
     });
     return { value, returned };

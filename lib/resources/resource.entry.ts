@@ -2,6 +2,7 @@ import type { Call } from '../execution/call/call.js';
 import { type Entry, HARMLESS } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { clientFault, toMcpError } from '../execution/failures.js';
+import { finalityOf } from '../execution/finality.js';
 import type { Handler, Outcome } from '../execution/handler.js';
 import { isBinary, readBinary, withinLimit } from '../execution/payload.js';
 import { quote } from '../protocol/json.js';
@@ -57,7 +58,7 @@ export class ResourceEntry implements Entry {
     // Data keeps an interceptor's envelope, as on a route; a document would be spoilt by it.
     const value = typeof returned === 'object' && returned !== null ? outcome.value : unwrapEnvelope(outcome);
     if (typeof value === 'string') return { text: withinLimit(value, call), mimeType: 'text/plain' };
-    const json = value === null ? undefined : stringify(value);
+    const json = value === null ? undefined : stringify(value, finalityOf(call, outcome));
     return json === undefined ? undefined : { text: withinLimit(json, call), mimeType: 'application/json' };
   }
 }

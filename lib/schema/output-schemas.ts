@@ -8,24 +8,26 @@ import type { Checked, Issue, JsonSchema, OutputSchema } from './schema.types.js
 import { DtoAdopter } from './serialization/dto-adopter.js';
 import { PlainWriter } from './serialization/plain-writer.js';
 import { stringify } from './serialization/serialize.js';
+import type { IsFinal } from './serialization/spent-transforms.js';
 import { type Standard, standardJsonSchema, standardPath } from './standard-schema.js';
 import { lazy, then } from './values.js';
 
 export function rawOutput(jsonSchema: JsonSchema, maxIssues: number): OutputSchema {
   const validator = new JsonValidator(jsonSchema, { maxIssues });
   if (!isSureToCompile(jsonSchema)) validator.assertCompiles();
-  return { jsonSchema, adopt: (value) => value, stringify: checkedWriter(jsonSchema, validator, maxIssues) };
+  const write = checkedWriter(jsonSchema, validator, maxIssues);
+  return { jsonSchema, adopt: (value) => value, stringify: (value, _, isFinal) => write(value, isFinal) };
 }
 
 /** The schema is our own, so compiling it can wait for the first result. */
 export function dtoOutput(dto: Type, jsonSchema: JsonSchema, maxIssues: number): OutputSchema {
   const write = checkedWriter(jsonSchema, new JsonValidator(jsonSchema, { maxIssues }), maxIssues);
   const adopter = lazy(() => new DtoAdopter(dto));
-  const adopt = (value: unknown): unknown => adopter().adopt(value);
   return {
     jsonSchema,
-    adopt,
-    stringify: (value, adopted) => write(adopted ? value : adopter().adopt(value, true)),
+    adopt: (value, isFinal) => adopter().adopt(value, false, isFinal),
+    stringify: (value, adopted, isFinal) =>
+      write(adopted ? value : adopter().adopt(value, true, isFinal), isFinal),
   };
 }
 
@@ -38,8 +40,8 @@ export function standardOutput(standard: Standard, maxIssues: number): OutputSch
   return {
     jsonSchema,
     adopt: (value) => value,
-    stringify(value) {
-      const declared = declaredPart(value, shape(), validator, maxIssues);
+    stringify(value, _, isFinal) {
+      const declared = declaredPart(value, shape(), validator, maxIssues, isFinal);
       if (declared.issues) return declared;
       return then(standard.validate(declared.value), (result): Checked<string> => {
         if (!result.issues) return { value: stringify(result.value) ?? 'null' };
@@ -55,10 +57,10 @@ function checkedWriter(
   schema: JsonSchema,
   validator: JsonValidator,
   maxIssues: number,
-): (value: unknown) => Checked<string> {
+): (value: unknown, isFinal?: IsFinal) => Checked<string> {
   const shape = lazy(() => shapeOf(schema));
-  return (value) => {
-    const declared = declaredPart(value, shape(), validator, maxIssues);
+  return (value, isFinal) => {
+    const declared = declaredPart(value, shape(), validator, maxIssues, isFinal);
     if (declared.issues) return declared;
     const issues = validator.issues(declared.value);
     return issues.length ? { issues } : { value: JSON.stringify(declared.value) };
@@ -70,8 +72,9 @@ function declaredPart(
   shape: Shape,
   validator: JsonValidator,
   maxIssues: number,
+  isFinal?: IsFinal,
 ): Checked<unknown> {
-  const writer = new PlainWriter();
+  const writer = new PlainWriter(isFinal);
   const plain = writer.write(value, '', shape) ?? null;
   if (!writer.needsPruning) return { value: plain };
   const issues: Issue[] = [];

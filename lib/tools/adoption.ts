@@ -1,5 +1,8 @@
+import type { Call } from '../execution/call/call.js';
 import { conceal } from '../execution/failures.js';
+import { finalityOf } from '../execution/finality.js';
 import { isRecord } from '../protocol/json.js';
+import { attempt } from '../schema/dto/attempt.js';
 import type { OutputSchema } from '../schema/schema.types.js';
 import { stringify } from '../schema/serialization/serialize.js';
 import { ToolResult } from './tool-result.js';
@@ -9,11 +12,14 @@ export const UNPRESENTABLE =
   'The tool ran, but its result could not be returned. Do not repeat a change that it made.';
 
 /** Gives a method's value the class of its output DTO, before the interceptors see it. */
-export function adopt(output: OutputSchema, returned: unknown): unknown {
+export function adopt(output: OutputSchema, returned: unknown, call: Call): unknown {
+  // An interceptor may be the serialiser, which will not see the entity's own transforms after this.
+  const isLast = call.entry?.handler.pipeline.interceptors.length === 0;
+  const isFinal = isLast ? finalityOf(call, { value: returned, returned }) : undefined;
   try {
-    return returned instanceof ToolResult ? returned : output.adopt(returned);
+    return returned instanceof ToolResult ? returned : output.adopt(returned, isFinal);
   } catch (error) {
-    return ToolResult.error(conceal(error, undefined, UNPRESENTABLE));
+    return ToolResult.error(conceal(error, call, UNPRESENTABLE));
   }
 }
 
@@ -37,5 +43,7 @@ export function isAdopted(data: unknown, returned: unknown): boolean {
     const own = new Set<unknown>(returned);
     return data.some((item, index) => !own.has(item) && isAdopted(item, returned[index]));
   }
-  return isRecord(returned) && showsSerialising(data, returned, JSON.parse(stringify(returned) as string));
+  // What the interceptors left out may have no JSON form.
+  const json = isRecord(returned) ? attempt(() => stringify(returned)) : undefined;
+  return json !== undefined && showsSerialising(data, returned, JSON.parse(json));
 }

@@ -4,6 +4,7 @@ import type { Call } from '../execution/call/call.js';
 import type { Entrance, Entry, RoundPolicy } from '../execution/entry.interface.js';
 import { unwrapEnvelope } from '../execution/envelope.js';
 import { clientFault, conceal } from '../execution/failures.js';
+import { finalityOf } from '../execution/finality.js';
 import type { Handler, Outcome } from '../execution/handler.js';
 import { isBinary, readBinary, withinLimit } from '../execution/payload.js';
 import type { ToolAnnotations } from '../protocol/content.types.js';
@@ -14,6 +15,7 @@ import { headerParams } from '../schema/header-params.js';
 import { describeIssues } from '../schema/issues.js';
 import type { OutputSchema } from '../schema/schema.types.js';
 import { stringify } from '../schema/serialization/serialize.js';
+import type { IsFinal } from '../schema/serialization/spent-transforms.js';
 import { isAdopted, UNPRESENTABLE } from './adoption.js';
 import { roundPolicy } from './round-policy.js';
 import { ToolResult, type ToolResultFields } from './tool-result.js';
@@ -64,14 +66,15 @@ export class ToolEntry implements Entry {
     try {
       if (value instanceof ToolResult) return await this.presentResult(value, call);
       if (returned instanceof ToolResult) return await this.presentResult(unwrapEnvelope(outcome), call);
+      const isFinal = finalityOf(call, outcome);
       if (this.output) {
         const data = unwrapEnvelope(outcome, this.output.jsonSchema.properties);
-        return this.presentJson(await this.serialize(data, isAdopted(data, returned)), call);
+        return this.presentJson(await this.serialize(data, isAdopted(data, returned), isFinal), call);
       }
       const file = [value, returned].find(isBinary);
       if (file) return await this.presentFile(file, call);
       if (typeof value === 'string') return { content: textContent(withinLimit(value, call)) };
-      return this.presentJson(stringify(value), call);
+      return this.presentJson(stringify(value, isFinal), call);
     } catch (error) {
       return toolError(clientFault(error)?.message ?? conceal(error, call, UNPRESENTABLE));
     }
@@ -116,9 +119,9 @@ export class ToolEntry implements Entry {
     return { content: [type ? { type, data: blob, mimeType } : { type: 'resource', resource }] };
   }
 
-  private async serialize(value: unknown, adopted = false): Promise<string | undefined> {
+  private async serialize(value: unknown, adopted = false, isFinal?: IsFinal): Promise<string | undefined> {
     if (!this.output) return stringify(value);
-    const checked = await this.output.stringify(value, adopted);
+    const checked = await this.output.stringify(value, adopted, isFinal);
     if (checked.issues)
       throw new Error(`The result does not match "output": ${describeIssues(checked.issues)}`);
     return checked.value;

@@ -45,7 +45,7 @@ export class ToolsFeature {
       pathVariables: address?.variables,
       input: options.input,
       gate: confirmationGate(name, options),
-      adopt: output && ((returned) => adopt(output, returned)),
+      adopt: output && ((returned, call) => adopt(output, returned, call)),
     });
     return this.section.add(
       new ToolEntry(

@@ -154,6 +154,11 @@ describe('stringify', () => {
     ]);
   });
 
+  it('hides what the entity in a MikroORM Ref excludes', () => {
+    const entity = new Account();
+    expect(json({ entity, unwrap: () => entity, toJSON: () => ({ ...entity }) })).toEqual({ id: 1 });
+  });
+
   it('names the path of a cycle, and allows a repeated object', () => {
     const order: any = { lines: [{}] };
     expect(json([order, order])).toHaveLength(2);

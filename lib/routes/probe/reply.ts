@@ -50,13 +50,17 @@ export function fastifyReply(request: object, sender: unknown): Reply | undefine
   const reply = sender as FastifyReply;
   const context = hidden(request, 'context');
   const send: Send = (value) => reply.send(value);
-  if (!isRecord(context) || context.preSerialization || replaces(reply, DATA_METHODS))
+  if (
+    !isRecord(context) ||
+    context.preSerialization ||
+    hidden(context, 'replySerializerDefault') ||
+    hidden(reply, 'reply.serializer') ||
+    replaces(reply, DATA_METHODS)
+  )
     return { send, seesData: true };
   const isWatched =
     context.onSend ||
     (isRecord(context.schema) && context.schema.response) ||
-    hidden(context, 'replySerializerDefault') ||
-    hidden(reply, 'reply.serializer') ||
     replaces(reply.raw, BYTE_METHODS);
   return isWatched ? { send, seesData: false } : undefined;
 }

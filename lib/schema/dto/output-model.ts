@@ -1,14 +1,17 @@
+import type { Type } from '@nestjs/common';
 import type { Fields } from '../values.js';
 import { annotationsOf } from './annotations.js';
 import { attempt } from './attempt.js';
 import { readProperties, type PropertyMetadata } from './class-metadata.js';
+import { documentedType } from './documented-type.js';
 import type { DtoModel, FieldModel, Hint, ModelOf, Report } from './dto.model.js';
-import { inlineObject } from './inline-object.js';
 import { mergeKeywords } from './rules/keywords.js';
 import { refusedBy, sortRules, type PropertyRules } from './rules/property-rules.js';
 import { createShape, targetOf } from './wire-shape.js';
 import { fieldHint, swaggerHint } from './type-hints.js';
 import { wireType } from './wire-type.js';
+
+const API_HIDDEN = 'swagger/apiModelPropertyHidden';
 
 /** Structure only: a stored row that breaks a length or a pattern must not turn a finished write into an error. */
 export function fillOutputModel(model: DtoModel, modelOf: ModelOf): void {
@@ -21,15 +24,34 @@ export function fillOutputModel(model: DtoModel, modelOf: ModelOf): void {
   }
   const sample = attempt(() => new type() as Fields);
   for (const meta of properties.filter(
-    ({ excluded, valueless, api }) => !excluded && !valueless && !api?.writeOnly,
+    ({ property, excluded, valueless, api }) =>
+      !excluded &&
+      !valueless &&
+      !api?.writeOnly &&
+      !Reflect.getMetadata(API_HIDDEN, type.prototype as object, property),
   )) {
     const report = (problem: string): void => void problems.push(`${type.name}.${meta.property}: ${problem}`);
     const initial = sample && Object.hasOwn(sample, meta.property) ? sample[meta.property] : undefined;
-    model.fields.push(outputField(meta, initial, modelOf, report));
+    model.fields.push(outputField(type, meta, initial, modelOf, report));
   }
 }
 
-function outputField(meta: PropertyMetadata, initial: unknown, modelOf: ModelOf, report: Report): FieldModel {
+/** Adds what only swagger says of the objects in a property. */
+export function withDocumented(hint: Hint, owner: Type, { api }: PropertyMetadata, report: Report): Hint {
+  const { kind, dto, union, raw } = hint.items ?? hint;
+  if (!api || (dto ?? union ?? raw) || !['any', 'object', 'array'].includes(kind)) return hint;
+  const documented = documentedType(api, owner, report);
+  const isItem = documented && hint.kind === 'array' && documented.kind !== 'array';
+  return isItem ? { kind: 'array', items: documented } : (documented ?? hint);
+}
+
+function outputField(
+  owner: Type,
+  meta: PropertyMetadata,
+  initial: unknown,
+  modelOf: ModelOf,
+  report: Report,
+): FieldModel {
   const { property, key, field, api, plugin, transforms } = meta;
   const sorted = sortRules(meta.rules);
   // Rules describe the result of a transform that also runs on input, and of no other.
@@ -37,9 +59,7 @@ function outputField(meta: PropertyMetadata, initial: unknown, modelOf: ModelOf,
     ({ options }) => options?.toPlainOnly || (!sorted.rules.length && !sorted.nested),
   );
   const hint = isConverted ? convertedType(meta) : wireType(meta, sorted, initial, report);
-  const { dto, union, raw } = hint.items ?? hint;
-  const inline = api && !(dto ?? union ?? raw) ? inlineObject(api) : undefined;
-  const shape = createShape(inline ?? hint, modelOf);
+  const shape = createShape(withDocumented(hint, owner, meta, report), modelOf);
   for (const rule of isConverted || sorted.conditional || shape.raw ? [] : sorted.rules) {
     const target = targetOf(shape, rule);
     const keywords = !rule.condition && rule.spec?.values && rule.spec.keywords?.(rule.constraints, target);

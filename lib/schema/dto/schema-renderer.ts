@@ -67,8 +67,9 @@ export class SchemaRenderer {
     return { ...schema, description: sentences.join(' ') };
   }
 
-  private shape({ kind, raw, dto, union, items, keywords }: WireShape): JsonSchema {
+  private shape({ kind, raw, dto, union, anyOf: variants, items, keywords }: WireShape): JsonSchema {
     if (raw) return raw;
+    if (variants) return { anyOf: variants.map((variant) => this.shape(variant)) };
     if (dto) return { ...this.reference(dto), ...keywords };
     if (union?.isOutside) {
       const anyOf = union.variants.map(({ name, dto }) => ({

@@ -1,4 +1,4 @@
-import type { Check, Hint, ModelOf, WireShape } from './dto.model.js';
+import type { Check, DtoModel, Hint, ModelOf, WireShape } from './dto.model.js';
 import { keywordChecks, mergeKeywords } from './rules/keywords.js';
 import type { Rule } from './rules/rule.js';
 
@@ -11,7 +11,8 @@ export function createShape(hint: Hint, modelOf: ModelOf): WireShape {
     collection,
     raw,
     items: items && createShape(items, modelOf),
-    dto: dto && !union ? modelOf(dto) : undefined,
+    dto: dto && !union ? (hint.additions ?? []).map(modelOf).reduce(extend, modelOf(dto)) : undefined,
+    anyOf: hint.anyOf?.map((variant) => createShape(variant, modelOf)),
     union: union && {
       ...union,
       variants: union.variants.map(({ name, dto }) => ({ name, dto: modelOf(dto) })),
@@ -19,6 +20,19 @@ export function createShape(hint: Hint, modelOf: ModelOf): WireShape {
     keywords,
     checks: keywordChecks(keywords),
     notes: hint.note ? [hint.note] : [],
+  };
+}
+
+/** Read late, since a class that contains itself is not filled yet. */
+function extend(base: DtoModel, addition: DtoModel): DtoModel {
+  return {
+    ...base,
+    get fields() {
+      return [...new Map([...base.fields, ...addition.fields].map((field) => [field.key, field])).values()];
+    },
+    get problems() {
+      return [...base.problems, ...addition.problems];
+    },
   };
 }
 

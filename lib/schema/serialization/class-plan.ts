@@ -2,6 +2,8 @@ import type { Type } from '@nestjs/common';
 import { TransformationType, type TransformFnParams, type TypeMetadata } from 'class-transformer';
 import { transformerMetadata as metadata } from '../transformer-metadata.js';
 import { cached, type Fields } from '../values.js';
+import { gettersOf } from './entities.js';
+import { type IsFinal, isSpent } from './spent-transforms.js';
 
 const TO_PLAIN = TransformationType.CLASS_TO_PLAIN;
 const MAX_CACHED_KEYS = 1000;
@@ -14,12 +16,16 @@ export const CONVERSIONS = new Map<unknown, (value: unknown) => unknown>([
   [Date, (value) => new Date(value as string)],
 ]);
 
+type Step = (params: TransformFnParams) => unknown;
+
 interface FieldPlan {
   hidden: boolean;
   /** The key on the wire. */
   name: string;
   exposed: boolean;
-  transforms: ((params: TransformFnParams) => unknown)[];
+  transforms: Step[];
+  /** The transforms and the name that apply only on the way out, where others also apply on the way in. */
+  outbound?: { transforms: Step[]; name: string };
   type: TypeMetadata | undefined;
 }
 
@@ -30,10 +36,12 @@ interface FieldPlan {
 class ClassPlan {
   /** Keys to write even if they are not own properties: getters and methods. */
   readonly exposed: string[];
+  readonly getters: string[];
   private readonly fields = new Map<string, FieldPlan>();
 
   constructor(private readonly classes: Type[]) {
     this.exposed = [...new Set(classes.flatMap((type) => metadata.getExposedProperties(type, TO_PLAIN)))];
+    this.getters = gettersOf(classes[0]!).filter((key) => !this.field(key).hidden);
   }
 
   field(key: string): FieldPlan {
@@ -59,11 +67,14 @@ class ClassPlan {
       name: key,
       exposed: this.exposed.includes(key),
       transforms: [],
+      outbound: undefined,
       type: undefined,
     };
+    const outbound = { transforms: [] as Step[], name: key };
     for (const type of this.classes) {
       const expose = metadata.findExposeMetadata(type, key)?.options;
       field.name = expose?.name || field.name;
+      if (expose?.toPlainOnly) outbound.name = field.name;
       field.type = metadata.findTypeMetadata(type, key) ?? field.type;
       field.hidden ||=
         Boolean(expose?.groups?.length) ||
@@ -76,7 +87,11 @@ class ClassPlan {
           ({ options, transformFn }) => !options?.groups?.length && !field.transforms.includes(transformFn),
         );
       field.transforms.push(...transforms.map(({ transformFn }) => transformFn));
+      for (const { options, transformFn } of transforms)
+        if (options?.toPlainOnly) outbound.transforms.push(transformFn);
     }
+    if (outbound.transforms.length < field.transforms.length || outbound.name !== field.name)
+      field.outbound = outbound;
     return field;
   }
 }
@@ -100,16 +115,26 @@ export function classOf(value: object): Type {
   return typeof type === 'function' && type.prototype ? (type as Type) : Object;
 }
 
+/** The transforms that a field's value has yet to go through. */
+export function dueTransforms(source: Fields, key: string, field: FieldPlan, isFinal?: IsFinal): Step[] {
+  const { outbound, transforms } = field;
+  return outbound && (isSpent(source, key) || isFinal?.(source)) ? outbound.transforms : transforms;
+}
+
 /** The value of a field as it is written: an exposed method is called, and `@Transform` is applied. */
-export function readField(
-  source: Fields,
-  key: string,
-  { exposed, transforms }: Pick<FieldPlan, 'exposed' | 'transforms'>,
-): unknown {
+export function readField(source: Fields, key: string, exposed: boolean, transforms: Step[]): unknown {
   const stored = source[key];
   let value = stored;
-  for (const transform of transforms)
-    value = transform({ value, key, obj: source, type: TO_PLAIN, options: {} });
+  try {
+    for (const transform of transforms)
+      value = transform({ value, key, obj: source, type: TO_PLAIN, options: {} });
+  } catch (cause) {
+    throw new Error(
+      `The @Transform of ${classOf(source).name}.${key} failed on the result: ${String(cause)}. ` +
+        'If it is meant for plainToInstance, mark it { toClassOnly: true }.',
+      { cause },
+    );
+  }
   return exposed && typeof value === 'function' && value === stored ? value.call(source) : value;
 }
 

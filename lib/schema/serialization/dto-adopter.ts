@@ -3,28 +3,29 @@ import { TransformationType } from 'class-transformer';
 import { types } from 'node:util';
 import { isRecord } from '../../protocol/json.js';
 import { readProperties } from '../dto/class-metadata.js';
+import { withDocumented } from '../dto/output-model.js';
 import { sortRules } from '../dto/rules/property-rules.js';
 import { wireType } from '../dto/wire-type.js';
 import { toPlain } from './serialize.js';
 import { transformerMetadata } from '../transformer-metadata.js';
-import { cached, defineField, type Fields, isPlain } from '../values.js';
-import {
-  classOf,
-  CONVERSIONS,
-  type Declared,
-  declaredBy,
-  planOf,
-  readField,
-  subtypeOf,
-} from './class-plan.js';
+import { cached, type Fields, isPlain } from '../values.js';
+import { CONVERSIONS, type Declared, declaredBy, planOf, subtypeOf } from './class-plan.js';
+import { isSameRow, itemsOf } from './entities.js';
+import { fillAdoptee } from './fill-adoptee.js';
+import { adopteeOf, type IsFinal } from './spent-transforms.js';
 
-/** The instances made so far for each object, so that a cycle ends. */
-type Seen = Map<object, Map<Type, object>>;
+interface Run {
+  /** The instances made so far for each object, so that a cycle ends. */
+  seen: Map<object, Map<Type, object>>;
+  isFinal?: IsFinal;
+}
+
+const ignore = (): void => {};
 
 /** Gives plain objects and entities the class of an output DTO, so that its decorators apply to them exactly once. */
 export class DtoAdopter {
-  /** For each class that the DTO reaches, the properties that hold other DTOs. */
-  private readonly nested = new Map<Type, Map<string, Declared>>();
+  /** For each class that the DTO reaches, its properties, and those of them that hold other DTOs. */
+  private readonly surveyed = new Map<Type, { properties: Set<string>; nested: Map<string, Declared> }>();
   /** Most DTOs only select fields, which pruning does without them. */
   private altersValues = false;
   private usesGroups = false;
@@ -34,16 +35,17 @@ export class DtoAdopter {
   }
 
   /** `late` is after the interceptors, where a serialiser may have let a group's fields through on purpose. */
-  adopt(value: unknown, late = false): unknown {
+  adopt(value: unknown, late: boolean, isFinal?: IsFinal): unknown {
     const needed = this.altersValues || (this.usesGroups && !late);
-    return needed ? this.value(value, { type: this.dto }, new Map()) : value;
+    return needed ? this.value(value, { type: this.dto }, { seen: new Map(), isFinal }) : value;
   }
 
   private survey(dto: Type): void {
-    if (this.nested.has(dto)) return;
+    if (this.surveyed.has(dto)) return;
     const nested = new Map<string, Declared>();
-    this.nested.set(dto, nested);
-    for (const meta of readProperties(dto, 'output', {})) {
+    const properties = readProperties(dto, 'output', {});
+    this.surveyed.set(dto, { properties: new Set(properties.map(({ property }) => property)), nested });
+    for (const meta of properties) {
       const { property } = meta;
       const { name, transforms, exposed, type } = planOf(dto).field(property);
       const typed = type && declaredBy(type, {}, property);
@@ -56,7 +58,12 @@ export class DtoAdopter {
           0;
       if (transforms.length) continue;
 
-      const hint = wireType(meta, sortRules(meta.rules), undefined, () => {});
+      const hint = withDocumented(
+        wireType(meta, sortRules(meta.rules), undefined, ignore),
+        dto,
+        meta,
+        ignore,
+      );
       const held = hint.items ?? hint;
       const classes = held.union?.variants.map((variant) => variant.dto) ?? (held.dto ? [held.dto] : []);
       if (!classes.length) continue;
@@ -66,48 +73,46 @@ export class DtoAdopter {
     }
   }
 
-  private value(value: unknown, declared: Declared, seen: Seen): unknown {
+  /** `entity` is what `value` was before the `toJSON()` of one of its parents. */
+  private value(value: unknown, declared: Declared, run: Run, entity?: unknown): unknown {
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value) || types.isSet(value)) {
-      return [...(value as unknown[])].map((item) => this.value(item, declared, seen));
+      const entities = itemsOf(entity);
+      return [...(value as unknown[])].map((item, index) =>
+        this.value(item, declared, run, entities?.[index]),
+      );
     }
     if (declared.isMap) {
       const entries = types.isMap(value) ? [...value] : Object.entries(value);
       return new Map(
-        entries.map(([key, item]) => [key, this.value(item, { ...declared, isMap: false }, seen)]),
+        entries.map(([key, item]) => [key, this.value(item, { ...declared, isMap: false }, run)]),
       );
     }
     const dto = subtypeOf(value, declared)?.value ?? declared.type;
     if (!dto || value instanceof dto) return value;
     const source =
-      types.isMap(value) || typeof (value as Fields).toJSON === 'function' ? toPlain(value) : value;
-    if (!isRecord(source)) return this.value(source, declared, seen);
+      types.isMap(value) || typeof (value as Fields).toJSON === 'function'
+        ? toPlain(value, run.isFinal)
+        : value;
+    if (!isRecord(source)) return this.value(source, declared, run, value);
     if (isSerialised(source, dto)) return source;
 
-    const instances = cached(seen, value, () => new Map<Type, object>());
+    const instances = cached(run.seen, value, () => new Map<Type, object>());
     if (instances.has(dto)) return instances.get(dto);
     // The constructor is not run: its initialisers would invent values that the handler did not return.
-    const instance = Object.create(dto.prototype as object) as object;
+    const instance = Object.create(adopteeOf(dto.prototype as object)) as Fields;
     instances.set(dto, instance);
-    this.fill(instance, dto, source, seen);
+    const { properties, nested } = this.surveyed.get(dto)!;
+    const origin = isRecord(entity) && isSameRow(source, entity) ? entity : (value as Fields);
+    fillAdoptee(instance, source, origin, {
+      properties,
+      isFinal: run.isFinal,
+      adopt: (property, field, live) => {
+        const held = nested.get(property);
+        return held ? this.value(field, held, run, live) : field;
+      },
+    });
     return instance;
-  }
-
-  private fill(instance: object, dto: Type, source: Fields, seen: Seen): void {
-    const [own, target] = [planOf(classOf(source)), planOf(dto)];
-    for (const key of new Set([...Object.keys(source), ...own.exposed])) {
-      const { hidden, name, exposed, transforms } = own.field(key);
-      if (hidden) continue;
-      // A DTO mapped from the entity has copies of its decorators.
-      const property = target.field(key).name === key ? name : key;
-      const pending = target.field(property).transforms;
-      const field = readField(source, key, {
-        exposed,
-        transforms: transforms.filter((step) => !pending.includes(step)),
-      });
-      const nested = this.nested.get(dto)?.get(property);
-      defineField(instance, property, nested ? this.value(field, nested, seen) : field);
-    }
   }
 }
 

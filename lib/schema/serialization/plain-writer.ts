@@ -8,10 +8,13 @@ import {
   CONVERSIONS,
   type Declared,
   declaredBy,
+  dueTransforms,
   planOf,
   readField,
   subtypeOf,
 } from './class-plan.js';
+import { dereference, isReadable, isSameRow, itemsOf, originOf } from './entities.js';
+import type { IsFinal } from './spent-transforms.js';
 
 /**
  * Turns one value into JSON data. Plain data is returned as it is, not copied. With a shape, fields that it
@@ -22,6 +25,8 @@ export class PlainWriter {
   needsPruning = false;
   /** Three entries for each ancestor: the object, how it is viewed, and its key. */
   private readonly trail: unknown[] = [];
+
+  constructor(private readonly isFinal?: IsFinal) {}
 
   /** `origin` is the object whose `toJSON()` gave this value, and whose decorators still bind it. */
   write(value: unknown, key: string | number, shape?: Shape, declared?: Declared, origin?: object): unknown {
@@ -72,12 +77,12 @@ export class PlainWriter {
     if (tagged && types.isMap(value)) return this.entries(value, shape, declared);
     if (declared?.isMap) return this.entries(Object.entries(value), shape, declared);
     const bare = !shape && !declared && !origin && isPlain(value);
-    return bare ? this.plain(value as Fields) : this.instance(value as Fields, shape, declared, origin);
+    return bare ? this.plain(value as Fields) : this.instance(value as Fields, key, shape, declared, origin);
   }
 
   private array(items: unknown[], shape?: Shape, declared?: Declared, origin?: object): unknown[] {
     if (!shape?.arrays.length) shape = undefined;
-    const origins = origin && Symbol.iterator in origin ? [...(origin as Iterable<unknown>)] : undefined;
+    const origins = origin && itemsOf(origin);
     let result = items;
     for (let index = 0; index < items.length; index++) {
       const item = items[index];
@@ -111,26 +116,41 @@ export class PlainWriter {
     return result;
   }
 
-  private instance(fields: Fields, shape?: Shape, declared?: Declared, origin?: object): Fields {
-    const subtype = declared && subtypeOf(origin ?? fields, declared);
-    const source = (origin ?? fields) as Fields;
+  private instance(
+    fields: Fields,
+    place: string | number,
+    shape?: Shape,
+    declared?: Declared,
+    origin?: object,
+  ): Fields {
+    const source = origin ? dereference(origin as Fields) : fields;
+    const subtype = declared && subtypeOf(source, declared);
     const other = origin && !isPlain(fields) ? classOf(fields) : (subtype?.value ?? declared?.type);
     const plan = planOf(classOf(source), other);
     const keys = Object.keys(fields);
     if (!origin) for (const key of plan.exposed) if (!keys.includes(key)) keys.push(key);
+    if (shape && plan.getters.length > 0 && (!origin || place === UNNAMED || isSameRow(fields, source))) {
+      for (const key of plan.getters) {
+        const isDeclared = shape.objects.some(({ properties }) => properties.has(plan.field(key).name));
+        if (isDeclared && !keys.includes(key) && isReadable(source, key)) keys.push(key);
+      }
+    }
 
     const result: Fields = {};
     for (const key of keys) {
       const field = plan.field(key);
-      if (origin && isPlain(fields) && fields[key] !== source[key]) {
+      const holder = origin && !(key in fields) ? source : fields;
+      if (origin && isPlain(holder) && holder[key] !== source[key]) {
         // toJSON() has converted this field, or made it under an exposed name.
         const type = field.type && declaredBy(field.type, source, key);
         if (plan.writes(key)) this.put(result, key, fields[key], shape, type, originOf(source[key], origin));
       } else if (!field.hidden) {
-        const member = shape?.member(field.name);
+        const name = !shape && field.outbound && this.isFinal?.(source) ? field.outbound.name : field.name;
+        const member = shape?.member(name);
         if (shape && !member) continue;
-        const type = field.type && declaredBy(field.type, fields, key);
-        this.putMember(result, field.name, readField(fields, key, field), member, type);
+        const type = field.type && declaredBy(field.type, holder, key);
+        const transforms = dueTransforms(source, key, field, this.isFinal);
+        this.putMember(result, name, readField(holder, key, field.exposed, transforms), member, type);
       }
     }
     if (subtype) this.put(result, declared.discriminator!.property, subtype.name, shape);
@@ -181,12 +201,6 @@ function isCollection(value: unknown, declared: Declared): boolean {
     types.isMap(value) ||
     (isRecord(value) && declared.isMap === true)
   );
-}
-
-/** A field that the origin lacks is a wrapper made by `toJSON()`, and may hold the origin's own fields. */
-function originOf(counterpart: unknown, origin: object | undefined): object | undefined {
-  if (counterpart === undefined) return origin;
-  return typeof counterpart === 'object' && counterpart !== null ? counterpart : undefined;
 }
 
 function writeBinary(view: ArrayBufferView): unknown {
