@@ -80,7 +80,9 @@ export class SchemaCompiler {
       }
     };
     const source = attempt(() => this.compileSource(sources[0]!));
-    const named = args.length ? attempt(() => this.dtos.input({ dtos: [], args, rules })) : undefined;
+    const named = args.length
+      ? attempt(() => this.dtos.input({ dtos: [], args, rules: rules?.slice(1) }))
+      : undefined;
     if (!source || problems.length) throw new SchemaError(problems);
     return named ? flatInput(source, named, this.settings.maxIssues) : source;
   }

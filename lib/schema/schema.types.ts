@@ -1,6 +1,7 @@
 import type { PipeTransform, Type } from '@nestjs/common';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { ShapeLimits } from '../protocol/message.parser.js';
+import type { IsFinal } from './serialization/spent-transforms.js';
 
 export interface JsonSchema {
   type?: string | readonly string[];
@@ -59,13 +60,16 @@ export interface RuleSelection {
   /** A property needs `@Expose`. */
   exposedOnly?: boolean;
   excludePrefixes?: string[];
+  /** A reflected type counts as `@Type`. */
+  implicit?: boolean;
 }
 
 export interface InputSpec {
   /** Each takes its own properties of one flat object. A source that is not a DTO must be the only source. */
   sources: readonly SchemaSource[];
   args: readonly ArgSpec[];
-  rules?: RuleSelection;
+  /** One for each source, then one for each arg, since a parameter may have a pipe of its own. */
+  rules?: readonly (RuleSelection | undefined)[];
   /** The protocol sends these values as strings (prompts, URI templates), so they are parsed even with repairs off. */
   textual?: boolean;
 }
@@ -96,12 +100,12 @@ export interface OutputSchema {
    * Turns the handler's own return value into the output DTO. Call it before interceptors run: once
    * `ClassSerializerInterceptor` has made a plain object, nothing tells whether `@Transform` was applied to it.
    */
-  adopt(returned: unknown): unknown;
+  adopt(returned: unknown, isFinal?: IsFinal): unknown;
   /**
    * Serialises a handler's value, drops what the schema does not declare, checks the rest, and yields JSON text.
    * `adopted` says that the value has been through `adopt`, and perhaps through interceptors since.
    */
-  stringify(value: unknown, adopted?: boolean): Checked<string> | Promise<Checked<string>>;
+  stringify(value: unknown, adopted?: boolean, isFinal?: IsFinal): Checked<string> | Promise<Checked<string>>;
 }
 
 export interface SchemaSettings {

@@ -1,5 +1,6 @@
-import { Headers, Injectable } from '@nestjs/common';
-import { Field, McpContext, McpModule, Tool } from 'nest-mcp-kit';
+import { Body, Controller, Headers, Injectable, Post } from '@nestjs/common';
+import { IsString } from 'class-validator';
+import { Arg, Field, McpContext, McpModule, Tool } from 'nest-mcp-kit';
 import { McpAuthModule } from 'nest-mcp-kit/auth';
 import { createMcpTestClient } from 'nest-mcp-kit/testing';
 import { bootError, startApp } from '../support/app.js';
@@ -65,4 +66,33 @@ it('takes the bare @Field() that boot errors suggest', async () => {
   } finally {
     await close();
   }
+});
+
+it('stops the boot where the client would supply the user', async () => {
+  class Refund {
+    @IsString() order!: string;
+  }
+  class User {
+    @IsString() email!: string;
+  }
+
+  @Injectable()
+  class Refunds {
+    @Tool() second(_refund: Refund, _user: User) {}
+    @Tool({ input: Refund }) described(_refund: object, _user: User) {}
+    @Tool() meant(_refund: Refund, @Arg('payee') _payee: User) {}
+  }
+
+  @Controller()
+  class Routes {
+    @Post() @Tool() route(_user: User, @Body() _refund: Refund) {}
+  }
+
+  const error = await bootError({ providers: [Refunds], controllers: [Routes] });
+  expect(error).toContain(
+    "Refunds.second: parameter 2 would let the client supply a User. Mark it @Arg('name')",
+  );
+  expect(error).toContain('Refunds.described: parameter 2 would let the client supply a User');
+  expect(error).toContain('Routes.route: parameter 1 would let the client supply a User. Mark it @Body()');
+  expect(error).not.toContain('Refunds.meant');
 });

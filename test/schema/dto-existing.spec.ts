@@ -1,7 +1,8 @@
 import 'reflect-metadata';
 import { ApiProperty } from '@nestjs/swagger';
-import { Transform, Type } from 'class-transformer';
+import { Expose, Transform, Type } from 'class-transformer';
 import * as V from 'class-validator';
+import { Field } from 'nest-mcp-kit';
 import { compile, compiler, dtoWith } from './dto/compile.js';
 
 const via = (convert, ...rules) =>
@@ -18,6 +19,31 @@ describe('a transform written for another wire type', () => {
     const dto = compile(dtoWith({ x: [Transform(transform), V.IsBoolean()] }));
     expect([true, false].map((x) => dto.value({ x }).x)).toEqual([true, false]);
   });
+
+  it.each([({ value }) => value !== 'true', ({ value }) => value === 'false', ({ value }) => value === '0'])(
+    'keeps the inversion of %s',
+    (transform) => {
+      const dto = compile(
+        dtoWith({ shown: [Expose({ name: 'hidden' }), Transform(transform), V.IsBoolean()] }),
+      );
+      expect([true, false].map((hidden) => dto.value({ hidden }).shown)).toEqual([false, true]);
+    },
+  );
+
+  it('stops the boot if no word tells true from false', () => {
+    const CONSENT = 'opted in';
+    const rules = [Transform(({ value }) => value === CONSENT), V.IsBoolean()];
+    expect(() => compile(dtoWith({ x: rules }))).toThrow('gives false for both true and false');
+    expect(compile(dtoWith({ x: [...rules, Field({ type: String })] })).value({ x: CONSENT }).x).toBe(true);
+  });
+
+  it.each([() => false, ({ obj, value }) => obj.all === true && value])(
+    'leaves %s to itself',
+    (transform) => {
+      const dto = compile(dtoWith({ x: [Transform(transform), V.IsBoolean()] }));
+      expect(dto.value({ x: true }).x).toBe(false);
+    },
+  );
 
   it('takes an amount with a fraction that it turns into cents', () => {
     const dto = via((value) => Math.round(value * 100), V.IsInt());
@@ -141,5 +167,71 @@ describe('a @Type that picks its class by a sibling', () => {
     expect(() => compile(dtoWith({ kind: [V.IsString()], data: [V.ValidateNested(), pick] }))).toThrow(
       'picks its class from the value',
     );
+  });
+});
+
+describe('a condition', () => {
+  const under = (condition) =>
+    compile(
+      dtoWith({
+        kind: [V.IsOptional(), V.IsIn(['card', 'wire', 'cash'])],
+        payer: [V.IsOptional(), V.IsString()],
+        x: [V.ValidateIf(condition), V.IsString()],
+      }),
+    );
+
+  it.each([
+    [(o) => o.kind === 'card', 'kind is "card"'],
+    [({ kind }) => ['card', 'wire'].includes(kind), 'kind is one of "card", "wire"'],
+    [(o) => o.kind !== 'cash', 'kind is not "cash"'],
+    [(o) => o.kind === 'card' && !o.payer, 'a condition on kind, payer holds'],
+    [(o, value) => o.kind === 'card' || value, 'a condition on kind holds'],
+    [(o) => o.payer !== undefined, 'a condition on payer holds'],
+    [(o) => o.payer.length > 1, 'a condition on payer holds'],
+    [() => process.pid > 0, 'a condition holds'],
+  ])('%s is described', (condition, words) => {
+    expect(under(condition).properties.x.description).toBe(`Required when ${words}.`);
+  });
+
+  it.each([(o) => o.x !== undefined, (o) => o.x != null])('%s makes its own field optional', (condition) => {
+    const { properties, schema } = under(condition);
+    expect([properties.x, schema.required]).toEqual([{ type: 'string' }, undefined]);
+  });
+
+  it('lets the client send the null that it spares', () => {
+    const dto = under((o) => o.x !== null);
+    expect(dto.value({ x: null }).x).toBeNull();
+    expect(dto.schema.required).toEqual(['x']);
+  });
+});
+
+it.each([
+  ['$property must be free', 'Must be free.'],
+  ['This name is taken.', 'May be refused with "This name is taken".'],
+  [({ object }) => `must be after ${object.start}`, 'Must pass the rule isFree.'],
+])('describes a custom rule whose message is %s', (message, description) => {
+  const rule = V.ValidateBy({ name: 'isFree', validator: { validate: () => true } }, { message });
+  expect(compile(dtoWith({ x: [V.IsString(), rule] })).properties.x.description).toBe(description);
+});
+
+describe('a nested class that only its declared type names', () => {
+  class Price {
+    @Transform(({ value }) => value * 100) @V.IsInt() amount!: number;
+    @V.IsString() currency: string = 'EUR';
+  }
+  class Offer {
+    @V.IsObject() price!: Price;
+  }
+
+  it('is checked, and stays as it was sent', () => {
+    expect(compile(Offer).value({ price: { amount: 5 } }).price).toStrictEqual({ amount: 5 });
+    expect(compile(Offer).issues({ price: { amount: 5, currency: 1 } })).toEqual([
+      'price.currency: must be a string',
+    ]);
+  });
+
+  it('is built under implicit conversion', () => {
+    const { price } = compile(Offer, { implicit: true }).value({ price: { amount: 5 } });
+    expect(price).toStrictEqual(Object.assign(new Price(), { amount: 500 }));
   });
 });

@@ -51,7 +51,7 @@ describe('optional fields and defaults', () => {
     const card = [cv.ValidateIf((o) => o.byCard), cv.IsCreditCard()];
     const { issues, properties } = compile(dtoWith({ byCard: [cv.IsBoolean()], card }));
     expect(properties.card.description).toBe(
-      'Required when a condition holds. When a condition holds, must be a credit card.',
+      'Required when byCard is true. When byCard is true, must be a credit card.',
     );
     expect(issues({ byCard: false, card: '' })).toEqual([]);
     expect(issues({ byCard: true })).toEqual(['card: must be a credit card']);

@@ -4,17 +4,28 @@ import type { JsonSchema } from '../../schema/schema.types.js';
 import type { Call } from '../call/call.js';
 
 /**
- * The undeclared keys that a guard or an interceptor has put in `request.body`, such as `createdBy`. There are none
- * if the client sent an unknown key itself, since an interceptor may merely have renamed it.
+ * The undeclared keys that middleware, a guard or an interceptor has put among the arguments, such as `createdBy`.
+ * There are none if the client sent an unknown key itself, since an interceptor may merely have renamed it.
  */
-export function addedFields(call: Call, schema: JsonSchema): JsonObject | undefined {
-  const { properties = {}, additionalProperties } = schema;
-  if (additionalProperties !== false || call.gatherArgs) return undefined;
-  const args = call.currentArgs;
-  let added: [string, unknown][] | undefined;
-  for (const key in args) if (!Object.hasOwn(properties, key)) (added ??= []).push([key, args[key]]);
+export function addedKeys(call: Call, args: JsonObject, schema: JsonSchema): string[] | undefined {
+  const { properties, additionalProperties } = schema;
+  if (!properties || additionalProperties !== false) return undefined;
+  let added: string[] | undefined;
+  for (const key in args) if (!Object.hasOwn(properties, key)) (added ??= []).push(key);
   if (!added || call.method !== 'tools/call') return undefined;
+  // A task's arguments were checked when it was made.
+  if (call.exchange.transport === 'background') return added;
   const sent = call.pristineParams().arguments ?? {};
-  const isClean = isRecord(sent) && Object.keys(sent).every((key) => Object.hasOwn(properties, key));
-  return isClean ? Object.fromEntries(added) : undefined;
+  return isRecord(sent) && Object.keys(sent).every((key) => Object.hasOwn(properties, key))
+    ? added
+    : undefined;
+}
+
+export function splitAdded(
+  args: JsonObject,
+  keys: readonly string[],
+): [declared: JsonObject, added: JsonObject] {
+  const part = (isAdded: boolean): JsonObject =>
+    Object.fromEntries(Object.entries(args).filter(([key]) => keys.includes(key) === isAdded));
+  return [part(false), part(true)];
 }

@@ -6,7 +6,7 @@ import type { InputSchema } from '../../schema/schema.types.js';
 import type { CallExecutionContext } from '../enhancers/call.execution-context.js';
 import type { Call } from '../call/call.js';
 import { clientFault } from '../failures.js';
-import { addedFields } from './added-fields.js';
+import { addedKeys, splitAdded } from './added-fields.js';
 import type { Parameter } from './parameter.js';
 import type { PipePlan, Pipes } from './pipe-plan.js';
 
@@ -35,20 +35,25 @@ async function runPipes(pipes: Pipes, value: unknown, { metadata }: Binding, cal
 /** Turns a call's arguments into a method's parameters: pipes, validation, and pipes again. */
 export class ArgumentBinder {
   private readonly pipedFirst: readonly Binding[];
+  /** With several DTOs, nothing tells which of them a field that the app has added is meant for. */
+  private readonly takesAdded: boolean;
 
   constructor(
     readonly input: InputSchema,
     readonly bindings: readonly Binding[],
   ) {
     this.pipedFirst = bindings.filter(({ slot, before }) => slot >= 0 && before.length > 0);
+    this.takesAdded = bindings.filter(({ parameter }) => parameter.from === 'source').length < 2;
   }
 
   async bind(context: CallExecutionContext): Promise<unknown[]> {
     const { call } = context;
     const built = this.pipedFirst.length > 0 ? new Map<Binding, unknown>() : undefined;
-    const added = addedFields(call, this.input.jsonSchema);
-    let args = built ? await this.pipeFirst(call, built) : call.currentArgs;
-    if (added) args = Object.fromEntries(Object.entries(args).filter(([key]) => !Object.hasOwn(added, key)));
+    let args = call.currentArgs;
+    let added: JsonObject | undefined;
+    const keys = this.takesAdded && addedKeys(call, args, this.input.jsonSchema);
+    if (built) args = await this.pipeFirst(call, args, built);
+    if (keys) [args, added] = splitAdded(args, keys);
     const checking = this.input.check(args);
     const checked = 'then' in checking ? await checking : checking;
     if (checked.issues)
@@ -60,16 +65,15 @@ export class ArgumentBinder {
       let value =
         parameter.from === 'request' ? parameter.read(context) : (built?.get(binding) ?? checked.value[slot]);
       if (value instanceof Promise) value = await value;
-      if (added && slot === 0 && parameter.from === 'source' && !binding.whitelist)
-        Object.assign(value as object, added);
+      if (added && parameter.from === 'source' && !binding.whitelist) Object.assign(value as object, added);
       values.push(after.length > 0 ? await runPipes(after, value, binding, call) : value);
     }
     return values;
   }
 
   /** A pipe that builds the DTO itself has run its transforms: its instance is kept, and the arguments are still checked. */
-  private async pipeFirst(call: Call, built: Map<Binding, unknown>): Promise<JsonObject> {
-    let args = Object.entries(call.currentArgs);
+  private async pipeFirst(call: Call, given: JsonObject, built: Map<Binding, unknown>): Promise<JsonObject> {
+    let args = Object.entries(given);
     for (const binding of this.pipedFirst) {
       const { data: name, metatype } = binding.metadata;
       const own = Object.fromEntries(args.filter(([key]) => binding.owns(key)));

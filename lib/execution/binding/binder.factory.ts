@@ -6,7 +6,7 @@ import { ArgumentBinder, type Binding } from './argument.binder.js';
 import { EnhancerResolver } from '../enhancers/enhancer.resolver.js';
 import { NestContainer } from '../nest/nest-container.js';
 import type { Parameter } from './parameter.js';
-import { type PipePlan, planPipes, type Pipes, sharedRules } from './pipe-plan.js';
+import { type PipePlan, planPipes, type Pipes } from './pipe-plan.js';
 import { shareNames } from './route-parameters.js';
 import { readSignature, type SignatureOptions } from './signature.js';
 
@@ -45,14 +45,12 @@ export class BinderFactory {
     const { textual, pathVariables } = options;
     let parameters = readSignature(declaration, options);
     let plans = await this.planPipes(declaration, parameters);
-    const rules = sharedRules(
-      plans,
-      plans.filter((_, index) => parameters[index]?.from === 'source'),
-    );
+    const rulesOf = (parameter: Parameter): PipePlan['rules'] => plans[parameters.indexOf(parameter)]?.rules;
     const keysOf = (parameter: Parameter): string[] => {
       if (parameter.from !== 'source') return parameter.from === 'arg' ? [parameter.arg.name] : [];
       return Object.keys(
-        this.schemas.input({ sources: [parameter.source], args: [], rules }).jsonSchema.properties ?? {},
+        this.schemas.input({ sources: [parameter.source], args: [], rules: [rulesOf(parameter)] }).jsonSchema
+          .properties ?? {},
       );
     };
     const sources = parameters.filter((parameter) => parameter.from === 'source');
@@ -61,14 +59,14 @@ export class BinderFactory {
       plans = await this.planPipes(declaration, parameters);
     }
     const args = parameters.filter((parameter) => parameter.from === 'arg');
+    const slots: Parameter[] = [...sources, ...args];
     const input = this.schemas.input({
       sources: sources.map(({ source }) => source),
       args: args.map(({ arg }) => arg),
-      rules,
+      rules: slots.map(rulesOf),
       textual,
     });
 
-    const slots: Parameter[] = [...sources, ...args];
     const bindings = parameters.map((parameter, index): Binding => {
       // The first DTO also takes the unknown keys, as the body of a route would.
       const takesRest = parameter === sources[0];

@@ -51,6 +51,7 @@ function selectRules(pipes: Pipes): RuleSelection | undefined {
       (options) => options.excludeExtraneousValues || options.strategy === 'excludeAll',
     ),
     excludePrefixes: transformers.flatMap((options) => options.excludePrefixes ?? []),
+    implicit: transformers.some((options) => options.enableImplicitConversion),
   };
   const stated = Object.entries(selection).filter(([, value]) => [value].flat().some(Boolean));
   return stated.length > 0 ? Object.fromEntries(stated) : undefined;
@@ -70,14 +71,4 @@ export function planPipes(global: Pipes, local: Pipes): PipePlan {
     rules: selectRules(pipes),
     whitelist: optionsOf<ValidatorOptions>(pipes, 'validatorOptions').some(({ whitelist }) => whitelist),
   };
-}
-
-/** One schema covers all of a method's DTOs, so a pipe on one of them must not let the others' fields be left out. */
-export function sharedRules(
-  plans: readonly PipePlan[],
-  ofDtos: readonly PipePlan[],
-): RuleSelection | undefined {
-  const rules = plans.find((plan) => plan.rules)?.rules;
-  const isUneven = rules?.skipMissing && !ofDtos.every((plan) => plan.rules?.skipMissing);
-  return isUneven ? { ...rules, skipMissing: undefined } : rules;
 }

@@ -96,10 +96,15 @@ export function readSignature(
         pipes: [],
       };
     }
-    if (!described && isDtoType(metatype)) {
-      return { from: 'source', source: metatype, pipes: [], metatype };
+    if (!isDtoType(metatype))
+      return 'has no usable type. Give it a DTO class (imported as a value), @Arg(\'name\'), or the "input" option.';
+    // In `refund(dto: RefundDto, user: User)`, the caller would say who the user is.
+    if (described || route) {
+      const mark = route ? '@Body() or @Query()' : "@Arg('name')";
+      return `would let the client supply a ${metatype.name}. Mark it ${mark} if that is meant. Take the caller from McpContext or a parameter decorator.`;
     }
-    return 'has no usable type. Give it a DTO class (imported as a value), @Arg(\'name\'), or the "input" option.';
+    described = true;
+    return { from: 'source', source: metatype, pipes: [], metatype };
   };
 
   const parameters = types.map(read);

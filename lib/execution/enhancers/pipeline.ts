@@ -6,7 +6,7 @@ import type { Dependency } from '../nest/dependency.js';
 import { CallExecutionContext, type Target } from './call.execution-context.js';
 import type { Call } from '../call/call.js';
 import { toRefusal } from '../failures.js';
-import { adoptRewrites, mirrorArguments } from './mirror-arguments.js';
+import { mirrorArguments, watchRewrites } from './mirror-arguments.js';
 
 /** The last value of an observable, or any other value as it is. */
 export function settle(value: unknown): unknown {
@@ -19,7 +19,7 @@ export class Pipeline implements Target {
     readonly type: Type,
     readonly method: Method,
     readonly guards: readonly Dependency<CanActivate>[],
-    private readonly interceptors: readonly Dependency<NestInterceptor>[],
+    readonly interceptors: readonly Dependency<NestInterceptor>[],
   ) {}
 
   /** Throws an `McpError` with the guard's HTTP status if one denies. */
@@ -27,14 +27,15 @@ export class Pipeline implements Target {
     if (guards.length === 0) return;
     const context = new CallExecutionContext(call, this);
     try {
-      const mirrored = mirrorArguments(call);
+      mirrorArguments(call);
+      const adoptRewrites = watchRewrites(call);
       for (const dependency of guards) {
         const guard = (dependency.scoped ? await dependency.resolve(call) : dependency.sample) as CanActivate;
         const verdict = guard.canActivate(context);
         if (verdict !== true && !(await settle(await verdict)))
           throw new ForbiddenException('Forbidden resource');
       }
-      if (mirrored) adoptRewrites(call, mirrored);
+      adoptRewrites?.();
     } catch (error) {
       throw toRefusal(error, call);
     }
@@ -52,9 +53,14 @@ export class Pipeline implements Target {
   private runInterceptors(call: Call, work: () => Promise<unknown>): Promise<unknown> {
     if (this.interceptors.length === 0) return work();
     const context = new CallExecutionContext(call, this);
+    if (this.guards.length === 0) mirrorArguments(call);
+    const adoptRewrites = watchRewrites(call);
     const enter = async (index: number): Promise<Observable<unknown>> => {
       const dependency = this.interceptors[index];
-      if (!dependency) return from(work());
+      if (!dependency) {
+        adoptRewrites?.();
+        return from(work());
+      }
       // Bound when `handle` is called, so that an interceptor's async-local store reaches the handler.
       const handle = (): Observable<unknown> => {
         const scope = new AsyncResource('McpInterceptor');

@@ -22,6 +22,8 @@ export interface PropertyMetadata {
   plugin?: JsonSchema;
   reflectedType: unknown;
   typed?: ReturnType<typeof transformerMetadata.findTypeMetadata>;
+  /** class-transformer would make an instance of its class. */
+  converted: boolean;
   transforms: { transformFn: (params: TransformFnParams) => unknown; options?: TransformOptions }[];
   /** It only holds rules about the whole object: they were put on the class, or its type is `undefined`. */
   valueless: boolean;
@@ -106,6 +108,7 @@ export function readProperties(
         (typed?.reflectedType as unknown) ??
         markers.at(-1)?.reflectedType,
       typed,
+      converted: Boolean(typed ?? selection.implicit),
       transforms: transforms.filter(({ options }) => isInGroup(options)),
       valueless:
         own.some(({ propertyName }) => !propertyName) ||

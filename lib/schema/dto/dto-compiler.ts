@@ -1,5 +1,12 @@
 import type { Type } from '@nestjs/common';
-import type { ArgSpec, InputSchema, JsonSchema, RuleSelection, SchemaSettings } from '../schema.types.js';
+import type {
+  ArgSpec,
+  InputSchema,
+  InputSpec,
+  JsonSchema,
+  RuleSelection,
+  SchemaSettings,
+} from '../schema.types.js';
 import { cached } from '../values.js';
 import { argField } from './arg-field.js';
 import { CheckRun } from './readers/check-run.js';
@@ -10,27 +17,27 @@ import { fillOutputModel } from './output-model.js';
 import { ReaderCache } from './readers/reader-cache.js';
 import { SchemaRenderer } from './schema-renderer.js';
 
-interface DtoInputSpec {
+interface DtoInputSpec extends Pick<InputSpec, 'args' | 'rules'> {
   dtos: readonly Type[];
-  args: readonly ArgSpec[];
-  rules?: RuleSelection;
 }
 
 /** Turns DTO classes into JSON Schemas and validators, once for each class. Throws `SchemaError`. */
 export class DtoCompiler {
-  private readonly inputs = new Map<string, ReaderCache>();
+  private readonly inputs = new Map<string, ModelOf>();
+  private readonly readers: ReaderCache;
   private readonly outputModelOf = modelCache(fillOutputModel);
 
-  constructor(private readonly settings: SchemaSettings) {}
+  constructor(private readonly settings: SchemaSettings) {
+    this.readers = new ReaderCache(settings.maxIssues);
+  }
 
   /** One flat object. Its check yields an instance of each DTO, then the value of each arg. */
-  input({ dtos, args, rules = {} }: DtoInputSpec): Pick<InputSchema, 'jsonSchema' | 'check'> {
+  input({ dtos, args, rules = [] }: DtoInputSpec): Pick<InputSchema, 'jsonSchema' | 'check'> {
     const { maxIssues } = this.settings;
-    const cache = this.readersFor(rules);
-    const models = dtos.map(cache.modelOf);
-    if (args.length) models.push(argsModel(args, cache.modelOf));
+    const models = dtos.map((dto, index) => this.modelsUnder(rules[index])(dto));
+    if (args.length) models.push(this.argsModel(args, rules.slice(dtos.length)));
     const jsonSchema = new SchemaRenderer().document(models);
-    const readers = models.map((model) => cache.object(model));
+    const readers = models.map((model) => this.readers.object(model));
     const keys = new Set(Object.keys(jsonSchema.properties ?? {}));
     const isShared = readers.length !== 1;
     return {
@@ -54,18 +61,19 @@ export class DtoCompiler {
     return new SchemaRenderer().document([this.outputModelOf(isList ? dto[0] : dto)], isList);
   }
 
-  private readersFor(rules: RuleSelection): ReaderCache {
-    return cached(this.inputs, JSON.stringify(rules), () => {
-      const modelOf = modelCache((model, nested) => fillInputModel(model, rules, nested));
-      return new ReaderCache(modelOf, this.settings.maxIssues);
-    });
+  private modelsUnder(rules: RuleSelection = {}): ModelOf {
+    return cached(this.inputs, JSON.stringify(rules), () =>
+      modelCache((model, nested) => fillInputModel(model, rules, nested)),
+    );
   }
-}
 
-function argsModel(args: readonly ArgSpec[], modelOf: ModelOf): DtoModel {
-  const model = emptyModel(Object);
-  model.fields = args.map((arg) =>
-    argField(arg, modelOf, (problem) => model.problems.push(`@Arg('${arg.name}'): ${problem}`)),
-  );
-  return model;
+  private argsModel(args: readonly ArgSpec[], rules: InputSpec['rules']): DtoModel {
+    const model = emptyModel(Object);
+    model.fields = args.map((arg, index) =>
+      argField(arg, this.modelsUnder(rules?.[index]), (problem) =>
+        model.problems.push(`@Arg('${arg.name}'): ${problem}`),
+      ),
+    );
+    return model;
+  }
 }

@@ -17,7 +17,11 @@ export interface Hint {
   /** The elements of an array, or the values of an object with free keys. */
   items?: Hint;
   dto?: Type;
+  /** Classes whose fields are added to those of `dto`, or replace them. */
+  additions?: Type[];
   union?: Union<Type>;
+  /** A union with no tag, which only a result can have. */
+  anyOf?: Hint[];
   collection?: 'map' | 'set';
   values?: readonly unknown[];
   format?: string;
@@ -38,6 +42,7 @@ export interface WireShape extends Pick<Hint, 'kind' | 'collection' | 'raw'> {
   items?: WireShape;
   dto?: DtoModel;
   union?: Union<DtoModel>;
+  anyOf?: WireShape[];
   keywords: JsonSchema;
   checks: Check[];
   /** Rules that the keywords do not state, for the description. */
@@ -59,7 +64,7 @@ export interface FieldModel {
   transform?: (value: unknown, source: Fields) => unknown;
   /** class-transformer runs the transform of an `@Expose`d property even when its key is missing. */
   transformsMissing?: boolean;
-  /** A pipe, or a transform with no `@Type`, builds the value itself, so it gets what the client sent. */
+  /** The value is checked against the schema and not built: a pipe or a transform builds it, or nothing does. */
   keepsWireValue?: boolean;
 }
 
@@ -71,8 +76,8 @@ export interface FieldValidation {
   rules: Rule[];
   /** The rules that need the finished instance. */
   deferred: Rule[];
-  /** `@ValidateNested` is present. */
-  nested: boolean;
+  /** Under `@ValidateNested`: finds the rules of the value's class. */
+  nested?: ModelOf;
   /** The value is a plain object whose values take the `each` rules. */
   record: boolean;
 }

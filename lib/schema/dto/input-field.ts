@@ -2,6 +2,7 @@ import { annotationsOf, isJsonDefault } from './annotations.js';
 import type { PropertyMetadata } from './class-metadata.js';
 import type { FieldModel, FieldValidation, ModelOf, Report, WireShape } from './dto.model.js';
 import { inputTransform } from './input-transform.js';
+import { conditionWords } from './rules/condition-words.js';
 import { contradiction } from './rules/keywords.js';
 import { refusedBy, sortRules, type PropertyRules } from './rules/property-rules.js';
 import type { Rule } from './rules/rule.js';
@@ -22,13 +23,20 @@ export function inputField(
   siblings: readonly PropertyMetadata[],
 ): FieldModel {
   const sorted = sortRules(meta.rules);
-  const { hint, transform } = inputTransform(meta, wireType(meta, sorted, initial.value, report, siblings));
+  const { hint, transform } = inputTransform(
+    meta,
+    wireType(meta, sorted, initial.value, report, siblings),
+    report,
+  );
   const shape = createShape(hint, modelOf);
+  const conditionOf = ({ condition }: Rule): string | undefined => {
+    const conditions = [...(sorted.conditional ?? []), ...(condition ? [condition] : [])];
+    return conditions.length ? conditionWords(conditions, siblings) : undefined;
+  };
 
   const deferred = sorted.rules.filter((rule) => {
     const target = targetOf(shape, rule);
-    const when =
-      sorted.conditional || rule.condition ? 'when a condition holds' : transform && 'after conversion';
+    const when = conditionOf(rule) ?? (transform && 'after conversion');
     if (!when && !shape.raw) return !applyRule(target, rule);
     if (!restatesType(rule, target)) target.notes.push([when, rule.describe()].filter(Boolean).join(', '));
     return true;
@@ -37,13 +45,9 @@ export function inputField(
 
   const hasDefault = initial.value !== undefined && !isRefused(sorted, initial.value);
   const required = !hasDefault && isRequired(meta, sorted);
-  if (
-    !required &&
-    !hasDefault &&
-    !sorted.skipsMissing &&
-    sorted.rules.some((rule) => rule.test?.(undefined) === false)
-  ) {
-    shape.notes.unshift('required when a condition holds');
+  if (!required && !hasDefault && !sorted.skipsMissing) {
+    const demands = sorted.rules.filter((rule) => rule.test?.(undefined) === false);
+    shape.notes.unshift(...demands.map((rule) => `required ${conditionOf(rule)}`));
   }
   const annotations = annotationsOf(meta.field, meta.api, meta.plugin);
   // A default is past the transform: sent back as an argument, it could mean something else.
@@ -58,11 +62,21 @@ export function inputField(
     required,
     nullable: isNullable(meta, sorted, report),
     annotations,
-    validation: { ...validationOf(meta, sorted), deferred, record },
+    validation: { ...validationOf(meta, sorted, modelOf), deferred, record },
     transform,
     transformsMissing: meta.exposed,
-    keepsWireValue: transform && !meta.typed,
+    keepsWireValue: transform ? !meta.typed : staysPlain(meta, sorted, shape),
   };
+}
+
+/** A route's method gets such an object as it was sent, so its class's transforms and defaults must not apply. */
+function staysPlain(
+  { converted, field }: PropertyMetadata,
+  sorted: PropertyRules,
+  shape: WireShape,
+): boolean {
+  const wantsInstance = sorted.nested ?? sorted.rules.some(({ name }) => name === 'isInstance');
+  return Boolean((shape.items ?? shape).dto) && !shape.collection && !converted && !field && !wantsInstance;
 }
 
 /** For a property that a client cannot set. Its rules still see whatever the class gives it. */
@@ -70,6 +84,7 @@ export function hiddenField(
   meta: PropertyMetadata,
   isComputed: boolean,
   initial: unknown,
+  modelOf: ModelOf,
   report: Report,
 ): FieldValidation {
   const sorted = sortRules(meta.rules);
@@ -80,12 +95,24 @@ export function hiddenField(
     );
   }
   // A rule about the whole object is reported on the object.
-  return validationOf(meta.valueless ? { ...meta, key: '' } : meta, sorted);
+  return validationOf(meta.valueless ? { ...meta, key: '' } : meta, sorted, modelOf);
 }
 
-function validationOf({ property, key }: PropertyMetadata, sorted: PropertyRules): FieldValidation {
+function validationOf(
+  { property, key }: PropertyMetadata,
+  sorted: PropertyRules,
+  modelOf: ModelOf,
+): FieldValidation {
   const { conditions, rules } = sorted;
-  return { property, key, conditions, rules, deferred: rules, nested: Boolean(sorted.nested), record: false };
+  return {
+    property,
+    key,
+    conditions,
+    rules,
+    deferred: rules,
+    nested: sorted.nested && modelOf,
+    record: false,
+  };
 }
 
 function isRefused(sorted: PropertyRules, value: unknown): Rule | undefined {
@@ -134,7 +161,9 @@ function findProblems(
 ): void {
   const leaf = shape.items ?? shape;
   if (nested && !isTransformed && !leaf.dto && !leaf.union) {
-    report('has @ValidateNested, but its class is not known. Add @Type(() => TheClass).');
+    report(
+      'has @ValidateNested, but its class is not known. Add @Type(() => TheClass), or remove it if the type is an interface.',
+    );
   }
   for (const { keywords } of shape.items ? [shape, leaf] : [shape]) {
     const reason = keywords.multipleOf === 0 ? '@IsDivisibleBy ignores fractions' : contradiction(keywords);

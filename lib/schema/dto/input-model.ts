@@ -25,7 +25,7 @@ export function fillInputModel(model: DtoModel, selection: RuleSelection, modelO
     const isComputed = inherited !== undefined && inherited.set === undefined;
     const value = isComputed ? undefined : attempt(() => first[meta.property]);
     if (isComputed || meta.valueless || meta.excluded || meta.restricted) {
-      model.hidden.push(hiddenField(meta, isComputed, value, report));
+      model.hidden.push(hiddenField(meta, isComputed, value, modelOf, report));
     } else {
       const stable =
         isDeepStrictEqual(

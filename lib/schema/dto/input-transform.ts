@@ -3,20 +3,31 @@ import { isRecord } from '../../protocol/json.js';
 import type { Fields } from '../values.js';
 import { attempt } from './attempt.js';
 import type { PropertyMetadata } from './class-metadata.js';
-import type { FieldModel, Hint, Kind } from './dto.model.js';
+import type { FieldModel, Hint, Kind, Report } from './dto.model.js';
 import { isNumeric, swaggerHint } from './type-hints.js';
 
 type Transform = NonNullable<FieldModel['transform']>;
 type Probe = (value: unknown) => unknown;
 
-const YES = ['true', '1', 1, 'yes', 'Y', 'on'];
-const NO = ['false', '0', 0, 'no', 'N', 'off'];
+const WORDS: unknown[][] = [
+  [true, false],
+  ['true', 'false'],
+  ['1', '0'],
+  [1, 0],
+  ['yes', 'no'],
+  ['Y', 'N'],
+  ['on', 'off'],
+];
 
 /**
  * Joins a property's `@Transform`s, and finds what they expect. Those written for a query string, such as
  * `value === 'true'` or `value.split(',')`, give a wrong result for the JSON value, so they are tried at boot.
  */
-export function inputTransform(meta: PropertyMetadata, hint: Hint): { hint: Hint; transform?: Transform } {
+export function inputTransform(
+  meta: PropertyMetadata,
+  hint: Hint,
+  report: Report,
+): { hint: Hint; transform?: Transform } {
   if (!meta.transforms.length) return { hint };
   const { property: key, transforms } = meta;
   const transform: Transform = (input, obj) =>
@@ -27,7 +38,7 @@ export function inputTransform(meta: PropertyMetadata, hint: Hint): { hint: Hint
     );
   const probe: Probe = (value) => attempt(() => transform(value, { [meta.key]: value }));
 
-  if (hint.kind === 'boolean') return { hint, transform: viaWords(meta, transform, probe) };
+  if (hint.kind === 'boolean') return { hint, transform: viaWords(meta, transform, probe, report) };
   if (meta.field?.type) return { hint, transform };
   const text = textForm(hint.kind, probe);
   if (text) return { hint: { kind: 'string', note: text }, transform };
@@ -35,18 +46,32 @@ export function inputTransform(meta: PropertyMetadata, hint: Hint): { hint: Hint
   return { hint: documentedNames(meta, hint, probe) ?? hint, transform };
 }
 
-/** The client sends a boolean, and the transform gets the word that it turns into that boolean. */
+/** The client sends a boolean, and the transform gets the word that a route's client would have sent for it. */
 function viaWords(
-  { key, property, transforms }: PropertyMetadata,
+  { key, property, transforms, field }: PropertyMetadata,
   transform: Transform,
   probe: Probe,
+  report: Report,
 ): Transform {
-  // A renamed field may mean the opposite of its property, so it gets only words that cannot.
-  const source = key === property ? transforms.map(({ transformFn }) => String(transformFn)).join() : '';
-  const quoted = source.match(/(?<=['"])\w+(?=['"])/g) ?? [];
-  const yes = [true, ...YES, ...quoted].find((word) => probe(word) === true);
-  const no = [false, ...NO, ...quoted].find((word) => probe(word) === false);
-  if (yes === undefined || no === undefined || (yes === true && no === false)) return transform;
+  const source = transforms.map(({ transformFn }) => String(transformFn)).join();
+  // A renamed field may mean the opposite of its property, so its result does not tell what a word means.
+  const quoted = (key === property && source.match(/(?<=['"])[\w-]+(?=['"])/g)) || [];
+  const wordFor = (result: boolean): unknown => [result, ...quoted].find((word) => probe(word) === result);
+  const [yes, no] =
+    [...WORDS, [wordFor(true), wordFor(false)]].find(([yes, no]) => {
+      const result = yes !== undefined && no !== undefined ? probe(yes) : undefined;
+      return typeof result === 'boolean' && probe(no) === !result;
+    }) ?? [];
+  if (yes === undefined) {
+    const result = probe(true);
+    const readsValueAlone = /\bvalue\b/.test(source) && !/\bobj\b/.test(source);
+    if (typeof result === 'boolean' && result === probe(false) && readsValueAlone && !field?.type)
+      report(
+        `its @Transform gives ${result} for both true and false. Say what it takes with @Field({ type }).`,
+      );
+    return transform;
+  }
+  if (yes === true && no === false) return transform;
   return (value, obj: Fields) => {
     const word = value === true ? yes : value === false ? no : value;
     return transform(word, { ...obj, [key]: word });

@@ -1,5 +1,5 @@
 import type { Type } from '@nestjs/common';
-import { attempt } from './attempt.js';
+import { attempt, watched } from './attempt.js';
 import { readProperties, type PropertyMetadata } from './class-metadata.js';
 import type { Hint, Kind, Report } from './dto.model.js';
 import type { PropertyRules } from './rules/property-rules.js';
@@ -107,7 +107,7 @@ function typeHint(
   if (!typed.typeFunction) return undefined;
   // Any look at the value means that the class is not known until a call arrives.
   const looked = new Set<unknown>();
-  const object = new Proxy({}, { get: (_, key) => void looked.add(key) });
+  const object = watched({}, looked);
   const type: unknown = attempt(() => typed.typeFunction({ object, newObject: object, property }));
   const tag = looked.size === 1 && siblings.find((one) => one !== meta && looked.has(one.key));
   const union = tag && siblingUnion(meta, tag);

@@ -4,7 +4,7 @@ import { SchemaError } from '../../../lib/schema/schema.error.js';
 export const compiler = (maxIssues = 20) => new DtoCompiler({ repair: true, maxIssues });
 
 export function compile(dto, rules?) {
-  const input = compiler().input({ dtos: [dto], args: [], rules });
+  const input = compiler().input({ dtos: [dto], args: [], rules: [rules] });
   const check = (args): any => input.check(args);
   return {
     schema: input.jsonSchema as any,

@@ -3,7 +3,7 @@ import type { Fields } from '../../values.js';
 import { attempt } from '../attempt.js';
 import { Stage, type CheckRun } from './check-run.js';
 import type { FieldModel } from '../dto.model.js';
-import type { RuleRunner } from './rule-runner.js';
+import { runRules } from './rule-runner.js';
 import { expectation, readFree, valueReader, type Reader, type Readers } from './value-reader.js';
 
 /** All that can happen to one field. The generated object reader handles the commonest case itself. */
@@ -13,7 +13,6 @@ export class FieldReader {
   constructor(
     private readonly field: FieldModel,
     readers: Readers,
-    private readonly rules: RuleRunner,
   ) {
     this.read = valueReader(field.shape, readers);
   }
@@ -51,7 +50,7 @@ export class FieldReader {
   finish(wire: unknown, instance: Fields, run: CheckRun): void {
     const { validation, transform } = this.field;
     const unseen = wire === undefined || wire === null || transform !== undefined;
-    if (validation && !run.isFull) this.rules.property(validation, instance, unseen, run);
+    if (validation && !run.isFull) runRules(validation, instance, unseen, run);
   }
 }
 

@@ -1,8 +1,10 @@
+import { planOf } from '../../serialization/class-plan.js';
+import { markSpent } from '../../serialization/spent-transforms.js';
 import type { Fields } from '../../values.js';
 import { Stage, type CheckRun } from './check-run.js';
 import type { DtoModel, FieldModel } from '../dto.model.js';
 import { FieldReader } from './field-reader.js';
-import type { RuleRunner } from './rule-runner.js';
+import { runRules } from './rule-runner.js';
 import { isScalarShape } from '../wire-shape.js';
 import { TYPE_TESTS, type ObjectReader, type Readers } from './value-reader.js';
 
@@ -10,22 +12,27 @@ import { TYPE_TESTS, type ObjectReader, type Readers } from './value-reader.js';
  * Generates the function that reads one class. With a call site for each field, the engine inlines the tests and
  * knows the objects' layout, which a shared loop would not let it. Only names, as JSON strings, enter the source.
  */
-export function objectReader(model: DtoModel, readers: Readers, rules: RuleRunner): ObjectReader {
+export function objectReader(model: DtoModel, readers: Readers): ObjectReader {
   const constants: unknown[] = [];
   const bind = (value: unknown): string => `c${constants.push(value) - 1}`;
   const parts = model.fields.map((field, index) =>
-    fieldSource(field, `v${index}`, bind(new FieldReader(field, readers, rules)), bind),
+    fieldSource(field, `v${index}`, bind(new FieldReader(field, readers)), bind),
   );
   const hidden = model.hidden.map((field) => {
-    const finish = (instance: Fields, run: CheckRun): void => rules.property(field, instance, true, run);
+    const finish = (instance: Fields, run: CheckRun): void => runRules(field, instance, true, run);
     return `${bind(finish)}(instance, run);`;
   });
+  // A method that returns its input must not have it transformed again.
+  const marks = model.fields
+    .filter(({ property, transform }) => transform && planOf(model.type).field(property).outbound)
+    .map(({ property }) => `${bind(markSpent)}(instance, ${JSON.stringify(property)});`);
   const body = `
     if (run.isTooDeep()) return undefined;
     const instance = new ${bind(model.type)}();
     const failures = run.failures;
     let known = 0;
     ${parts.map(({ read }) => read).join('\n')}
+    ${marks.join('\n')}
     if (!isShared) {
       for (const key in input) known--;
       if (known !== 0) run.failUnknownKeys(input, ${bind(new Set(model.fields.map(({ key }) => key)))});

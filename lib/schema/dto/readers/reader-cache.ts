@@ -1,27 +1,20 @@
 import { JsonValidator } from '../../json-schema/json-validator.js';
 import type { JsonSchema } from '../../schema.types.js';
 import { cached } from '../../values.js';
-import type { DtoModel, ModelOf } from '../dto.model.js';
+import type { DtoModel } from '../dto.model.js';
 import { objectReader } from './object-reader.js';
-import { RuleRunner } from './rule-runner.js';
 import type { ObjectReader, Readers } from './value-reader.js';
 
 /** Generates each class's reader on its first call, which keeps the boot quick and lets classes be recursive. */
 export class ReaderCache implements Readers {
   private readonly readers = new WeakMap<DtoModel, { read: ObjectReader }>();
-  private readonly rules: RuleRunner;
 
-  constructor(
-    readonly modelOf: ModelOf,
-    private readonly maxIssues: number,
-  ) {
-    this.rules = new RuleRunner(modelOf);
-  }
+  constructor(private readonly maxIssues: number) {}
 
   object(model: DtoModel): { read: ObjectReader } {
     return cached(this.readers, model, () => {
       const holder: { read: ObjectReader } = {
-        read: (...args) => (holder.read = objectReader(model, this, this.rules))(...args),
+        read: (...args) => (holder.read = objectReader(model, this))(...args),
       };
       return holder;
     });

@@ -12,13 +12,13 @@ export interface PropertyRules {
   skipsNull: boolean;
   /** A condition exists for null alone, which is how a DTO declares a nullable field. */
   declaresNull: boolean;
-  /** A condition cannot be understood at boot. */
-  conditional: boolean;
+  /** The conditions that cannot be understood at boot, if there are any. */
+  conditional?: Condition[];
   nested?: { each: boolean };
 }
 
-// `(_, value) => value !== undefined`, which `PartialType` writes too, and its twin for null.
-const VALUE_GUARD = /^\(\w+,\s*(\w+)\)\s*=>\s*\1\s*!==\s*(undefined|void 0|null)$/;
+// `(_, value) => value !== undefined`, which `PartialType` writes too, `(dto) => dto.note !== null` and the like.
+const VALUE_GUARD = /^\(?(\w+)(?:,\s*(\w+))?\)?\s*=>\s*([\w.]+)\s*(!==?)\s*(undefined|void 0|null)$/;
 // Before 0.14.2, `@IsOptional` had no name.
 const UNNAMED_OPTIONAL = 'object[propertyName] !== null && object[propertyName] !== undefined';
 
@@ -29,7 +29,6 @@ export function sortRules(metadatas: readonly RuleMetadata[]): PropertyRules {
     skipsMissing: false,
     skipsNull: false,
     declaresNull: false,
-    conditional: false,
   };
   for (const metadata of metadatas) {
     if (metadata.type === ValidationTypes.CONDITIONAL_VALIDATION) addCondition(sorted, metadata);
@@ -40,16 +39,17 @@ export function sortRules(metadatas: readonly RuleMetadata[]): PropertyRules {
   return sorted;
 }
 
-function addCondition(sorted: PropertyRules, { name, constraints }: RuleMetadata): void {
+function addCondition(sorted: PropertyRules, { name, constraints, propertyName }: RuleMetadata): void {
   const condition = constraints[0] as Condition;
   const source = String(condition);
-  const skipped = VALUE_GUARD.exec(source)?.[2];
+  const [, object, value, subject, operator, blank] = VALUE_GUARD.exec(source) ?? [];
+  const skipped = (subject === value || subject === `${object}.${propertyName}`) && blank;
   sorted.conditions.push(condition);
-  if (name === 'isOptional' || source.includes(UNNAMED_OPTIONAL))
+  if (name === 'isOptional' || source.includes(UNNAMED_OPTIONAL) || (skipped && operator === '!='))
     sorted.skipsMissing = sorted.skipsNull = true;
   else if (skipped === 'null') sorted.skipsNull = sorted.declaresNull = true;
   else if (skipped) sorted.skipsMissing = true;
-  else sorted.conditional = true;
+  else (sorted.conditional ??= []).push(condition);
 }
 
 /** The first built-in rule that always refuses this value. */
@@ -61,4 +61,16 @@ export function refusedBy({ rules, conditional }: PropertyRules, value: unknown)
       return Array.isArray(value) && !value.every((one) => test(one));
     return !test(value);
   });
+}
+
+/** The only values that the rules let pass, if they list them. */
+export function listedValues(metadatas: readonly RuleMetadata[]): readonly unknown[] | undefined {
+  const { rules, conditional } = sortRules(metadatas);
+  if (conditional) return undefined;
+  for (const { spec, each, condition, constraints } of rules) {
+    if (each || condition) continue;
+    if (spec?.values) return spec.values(constraints);
+    if (spec?.kind === 'boolean') return [true, false];
+  }
+  return undefined;
 }

@@ -17,6 +17,8 @@ type ConstraintMetadata = ReturnType<MetadataStorage['getTargetValidatorConstrai
 const INLINE_CONSTRAINT =
   /^class CustomConstraint ?\{\s*validate\(value, validationArguments\) ?\{\s*return validator\./;
 
+const DEMAND = /\b(must|should|cannot|has to|needs?|required|only)\b/i;
+
 /** One class-validator constraint on one property. */
 export class Rule {
   readonly name: string;
@@ -82,7 +84,11 @@ export class Rule {
   describe(): string {
     if (this.spec) return this.stockNote(this.spec, false);
     const validator = this.validator ?? (this.constraint.target.prototype as ValidatorConstraintInterface);
-    return attempt(() => this.render(validator, this.argumentsFor({}, 'the value'))) ?? this.byName;
+    const message = attempt(() => this.render(validator, this.argumentsFor({}, 'the value')));
+    // It was made from a value, or a request, that is not there at boot.
+    if (!message || /\bundefined\b/.test(message)) return this.byName;
+    // "This name is taken" would read as a fact about the field.
+    return DEMAND.test(message) ? message : `may be refused with "${message.replace(/\.$/, '')}"`;
   }
 
   // Resolved on first use and kept, because class-validator's own container searches a list.
