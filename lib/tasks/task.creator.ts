@@ -17,6 +17,8 @@ import { isFinished, LEASE_MS, type TaskState, toWire } from './record/task.stat
 /** A call as the guards left it, before pipes, interceptors or a deferred handler could change it. */
 export interface TaskOrder {
   args: JsonObject;
+  /** The fields that the app added to the body, which need not be JSON. */
+  added?: JsonObject;
   caller: Caller;
   options: TaskOptions;
 }
@@ -46,7 +48,7 @@ export class TaskCreator {
       },
       sent: state.passage && call.args,
       meta: { ...call.meta, logLevel: undefined },
-      snapshot: await takeSnapshot(call, context),
+      snapshot: await takeSnapshot(call, order.added, context),
     };
 
     // A command that has timed out may still reach Redis, and would keep a place for a task that nobody knows of.

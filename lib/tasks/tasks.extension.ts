@@ -119,7 +119,8 @@ export class TasksExtension implements McpExtensionHooks {
       );
     if (!options || !followsTasks(call) || call.inline) return next();
 
-    const order = { args: structuredClone(call.currentArgs), caller: callerOf(call), options };
+    const [args, added] = handler.binder.split(call);
+    const order = { args: structuredClone(args), added, caller: callerOf(call), options };
     const { latch, host, tools } = Conversation.of(call) as Conversation;
     const handOff = (): never => {
       const step = tools.stepScope.keyWithin(call);

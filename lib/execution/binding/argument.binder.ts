@@ -46,6 +46,13 @@ export class ArgumentBinder {
     this.takesAdded = bindings.filter(({ parameter }) => parameter.from === 'source').length < 2;
   }
 
+  /** The arguments as they are now, apart from the undeclared fields that the app has added. */
+  split(call: Call): [declared: JsonObject, added?: JsonObject] {
+    const args = call.currentArgs;
+    const keys = addedKeys(call, args, this.input.jsonSchema);
+    return keys ? splitAdded(args, keys) : [args];
+  }
+
   async bind(context: CallExecutionContext): Promise<unknown[]> {
     const { call } = context;
     const built = this.pipedFirst.length > 0 ? new Map<Binding, unknown>() : undefined;

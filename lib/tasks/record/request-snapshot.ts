@@ -5,7 +5,7 @@ import {
   encodeValue,
   TENANT_HEADER,
 } from '../../extension/index.js';
-import type { HostRequest } from '../../index.js';
+import type { HostRequest, JsonObject } from '../../index.js';
 import type { TaskContextHook } from '../tasks.options.js';
 
 /** Who made a task, without what would let anyone act as them. */
@@ -22,6 +22,7 @@ const KEPT_PROPERTIES = ['user', 'tenant', 'tenantId', 'ip', 'hostname'];
 
 export async function takeSnapshot(
   { request, principal }: Call,
+  added: JsonObject | undefined,
   hook?: TaskContextHook,
 ): Promise<RequestSnapshot> {
   const filter = new CredentialFilter(request);
@@ -35,13 +36,18 @@ export async function takeSnapshot(
   const properties = Object.fromEntries(
     KEPT_PROPERTIES.map((key) => [key, Reflect.get(request, key) as unknown]),
   );
-  const values = filter.copy({ request: { ...properties, headers }, captured: await hook?.capture(request) });
+  const values = filter.copy({
+    request: { ...properties, headers },
+    captured: await hook?.capture(request),
+    ...(added && { added }),
+  });
   return { principal, values: encodeValue(values, 'snapshot') };
 }
 
 export function openSnapshot({ values }: RequestSnapshot): {
   request: Partial<HostRequest>;
   captured: unknown;
+  added?: JsonObject;
 } {
   return decodeValue(values);
 }

@@ -103,8 +103,10 @@ export class TaskRun {
   }
 
   private callOf(taskId: string, { params, meta, snapshot }: TaskInput): Call {
+    const { request, added } = openSnapshot(snapshot);
+    const args = { ...(params.arguments as object), ...added };
     const exchange: Exchange = {
-      ...syntheticHttp(openSnapshot(snapshot).request),
+      ...syntheticHttp(request),
       transport: 'background',
       principal: snapshot.principal,
       streams: false,
@@ -115,7 +117,7 @@ export class TaskRun {
     };
     const call = new Call(
       this.record.server.config,
-      { id: taskId, method: 'tools/call', params },
+      { id: taskId, method: 'tools/call', params: { ...params, arguments: args } },
       meta,
       exchange,
     );
