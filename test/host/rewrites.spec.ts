@@ -12,6 +12,7 @@ import { Expose, Type } from 'class-transformer';
 import { IsBoolean, IsDate, IsInt, IsObject, IsOptional, IsString, Max } from 'class-validator';
 import { Arg, Tool } from 'nest-mcp-kit';
 import { adapters } from '../support/app.js';
+import { Wire } from '../support/wire.js';
 import { requestOf, useApp } from './support.js';
 
 class Search {
@@ -37,6 +38,16 @@ class Id {
 let change: (request: any) => unknown;
 const guard = { canActivate: (context) => (change(requestOf(context)), true) };
 const interceptor = { intercept: (context, next) => (change(requestOf(context)), next.handle()) };
+let later: (request: any) => unknown;
+const laterGuard = { canActivate: (context) => (later(requestOf(context)), true) };
+const laterInterceptor = { intercept: (context, next) => (later(requestOf(context)), next.handle()) };
+const mapping =
+  (convert: (value: any) => unknown, places = ['body', 'query', 'params']) =>
+  (request) => {
+    for (const place of places)
+      for (const key in request[place]) request[place][key] = convert(request[place][key]);
+  };
+const trim = mapping((value) => value.trim?.() ?? value);
 const listing = new ValidationPipe({ groups: ['list'] });
 const creating = new ValidationPipe({
   groups: ['create'],
@@ -49,6 +60,17 @@ class Desk {
     return search;
   }
   @UseInterceptors(interceptor) @Tool({ name: 'interceptor' }) intercepted(search: Search) {
+    return search;
+  }
+  @UseGuards(guard, laterGuard) @Tool({ name: 'guards' }) guards(search: Search) {
+    return search;
+  }
+  @UseGuards(guard) @UseInterceptors(laterInterceptor) @Tool({ name: 'both' }) both(search: Search) {
+    return search;
+  }
+  @UseInterceptors(interceptor, laterInterceptor) @Tool({ name: 'interceptors' }) interceptors(
+    search: Search,
+  ) {
     return search;
   }
   @Tool({ name: 'arg_pipes' }) args(
@@ -87,6 +109,7 @@ describe.each(adapters)('on %s', (adapter) => {
         { ...sent, tenant: 'mine' },
       ],
       [({ body }) => (body.tenant = 'mine'), { ...sent, tenant: 'mine' }],
+      [({ body, params }) => Object.assign(body, params), sent],
     ])('%s', async (rewrite, expected) => {
       change = rewrite;
       expect(JSON.parse(await text(name, sent))).toEqual(expected);
@@ -96,6 +119,51 @@ describe.each(adapters)('on %s', (adapter) => {
       change = (request) => (request.query = {});
       const { text, error } = await t.wire.call(name, sent);
       expect(error?.message ?? text).toBe('The argument "tenant" is not in the query that the app has set.');
+    });
+
+    it('or is not run, if one enhancer sets two values', async () => {
+      change = (request) => (trim(request), (request.body.tenant = 'mine'));
+      const { text, error } = await t.wire.call(name, { tenant: ' theirs' });
+      expect(error?.message ?? text).toContain('"tenant" was given different values');
+    });
+
+    it.each(['01234', '9007199254740993'])('but keeps %s when a copy is made a number', async (tenant) => {
+      change = mapping(Number, ['query']);
+      expect(JSON.parse(await text(name, { tenant }))).toEqual({ tenant });
+    });
+
+    it.each<[string, (request: any) => unknown, string]>([
+      [
+        'tenant=theirs',
+        (request) => (request.query = { tenant: request.url.split('=')[1] }),
+        "endpoint's URL",
+      ],
+      ['with_deleted=true', ({ query }) => (query.withDeleted = query.with_deleted), "endpoint's URL"],
+      ['role=admin', ({ body, query }) => Object.assign(body, query), 'unknown key "role"'],
+    ])("but not a value from the endpoint's ?%s", async (query, rewrite, refusal) => {
+      change = rewrite;
+      const { text, error } = await new Wire(`${t.url}?${query}`).call(name, { tenant: 'mine' });
+      expect(error?.message ?? text).toContain(refusal);
+    });
+  });
+
+  describe.each(['guards', 'both', 'interceptors'])('a later one of %s', (name) => {
+    it.each(['body', 'query', 'params'])('sees, and does not undo, a change in %s', async (place) => {
+      let seen;
+      change = (request) => ((request[place].tenant = 'mine'), delete request[place].withDeleted);
+      later = (request) => {
+        mapping((value) => (value === 'true' ? true : value))(request);
+        trim(request);
+        seen = [request.body, request.query, request.params].map((values) => ({ ...values }));
+      };
+      expect(await text(name, { tenant: ' theirs', withDeleted: true })).toBe('{"tenant":"mine"}');
+      expect(seen).toEqual(Array(3).fill({ tenant: 'mine' }));
+    });
+
+    it.each(['body', 'query'])('can change an object in %s that was copied', async (place) => {
+      change = mapping((value) => ({ ...value }), ['query']);
+      later = (request) => (request[place].where.owner = 'ann');
+      expect(await text(name, { where: { owner: 'bob' } })).toBe('{"where":{"owner":"ann"}}');
     });
   });
 

@@ -2,6 +2,7 @@ import { isRecord } from '../../protocol/json.js';
 import type { JsonObject } from '../../protocol/protocol.types.js';
 import type { JsonSchema } from '../../schema/schema.types.js';
 import type { Call } from '../call/call.js';
+import { isInEndpointQuery } from '../call/endpoint-query.js';
 
 /**
  * The undeclared keys that middleware, a guard or an interceptor has put among the arguments, such as `createdBy`.
@@ -15,6 +16,7 @@ export function addedKeys(call: Call, args: JsonObject, schema: JsonSchema): str
   if (!added || call.method !== 'tools/call') return undefined;
   // A task's arguments were checked when it was made.
   if (call.exchange.transport === 'background') return added;
+  if (added.some((key) => isInEndpointQuery(call, key))) return undefined;
   const sent = call.pristineParams().arguments ?? {};
   return isRecord(sent) && Object.keys(sent).every((key) => Object.hasOwn(properties, key))
     ? added

@@ -6,7 +6,8 @@ import type { Dependency } from '../nest/dependency.js';
 import { CallExecutionContext, type Target } from './call.execution-context.js';
 import type { Call } from '../call/call.js';
 import { toRefusal } from '../failures.js';
-import { mirrorArguments, watchRewrites } from './mirror-arguments.js';
+import { mirrorArguments } from './mirror-arguments.js';
+import { Rewrites } from './rewrites.js';
 
 /** The last value of an observable, or any other value as it is. */
 export function settle(value: unknown): unknown {
@@ -28,14 +29,14 @@ export class Pipeline implements Target {
     const context = new CallExecutionContext(call, this);
     try {
       mirrorArguments(call);
-      const adoptRewrites = watchRewrites(call);
+      const rewrites = Rewrites.watch(call);
       for (const dependency of guards) {
         const guard = (dependency.scoped ? await dependency.resolve(call) : dependency.sample) as CanActivate;
         const verdict = guard.canActivate(context);
         if (verdict !== true && !(await settle(await verdict)))
           throw new ForbiddenException('Forbidden resource');
+        rewrites?.adopt();
       }
-      adoptRewrites?.();
     } catch (error) {
       throw toRefusal(error, call);
     }
@@ -54,13 +55,11 @@ export class Pipeline implements Target {
     if (this.interceptors.length === 0) return work();
     const context = new CallExecutionContext(call, this);
     if (this.guards.length === 0) mirrorArguments(call);
-    const adoptRewrites = watchRewrites(call);
+    const rewrites = Rewrites.watch(call);
     const enter = async (index: number): Promise<Observable<unknown>> => {
+      if (index > 0) rewrites?.adopt();
       const dependency = this.interceptors[index];
-      if (!dependency) {
-        adoptRewrites?.();
-        return from(work());
-      }
+      if (!dependency) return from(work());
       // Bound when `handle` is called, so that an interceptor's async-local store reaches the handler.
       const handle = (): Observable<unknown> => {
         const scope = new AsyncResource('McpInterceptor');
