@@ -20,7 +20,8 @@ export function sizeOfJson(text: string): { depth: number; keys: number } {
   return { depth, keys };
 }
 
-function endOfString(text: string, index: number): number {
+/** The index of the quote that closes the string which opens at `index`. */
+export function endOfString(text: string, index: number): number {
   while ((index = text.indexOf('"', index + 1)) >= 0) {
     let before = index - 1;
     while (text.charCodeAt(before) === BACKSLASH) before--;

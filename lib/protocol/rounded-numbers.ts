@@ -1,4 +1,4 @@
-export const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g;
+import { endOfString } from './json-size.js';
 
 /** A double holds any number of this many digits. */
 const EXACT_DIGITS = 15;
@@ -20,13 +20,25 @@ export function losesDigits(text: string): boolean {
   return !Number.isFinite(value) || (!/e/i.test(text) && significantDigits(text).length > EXACT_DIGITS);
 }
 
+/** The numbers of valid JSON text. A pattern for its strings would overflow the stack on one with many escapes. */
+export function* numbersIn(text: string): Iterable<RegExpExecArray> {
+  const token = /"|-?\d[\d.eE+-]*/g;
+  for (let match; (match = token.exec(text));) {
+    if (match[0] === '"') token.lastIndex = endOfString(text, match.index) + 1;
+    else yield match;
+  }
+}
+
 /** Valid JSON text, parsed with each number that loses digits as a string. */
-export const parseKeepingDigits = (text: string): unknown =>
-  JSON.parse(
-    text.replace(STRING_OR_NUMBER, (token, number?: string) =>
-      number && losesDigits(number) ? `"${number}"` : token,
-    ),
-  );
+export function parseKeepingDigits(text: string): unknown {
+  let [quoted, end] = ['', 0];
+  for (const { 0: number, index } of numbersIn(text)) {
+    if (!losesDigits(number)) continue;
+    quoted += `${text.slice(end, index)}"${number}"`;
+    end = index + number.length;
+  }
+  return JSON.parse(quoted + text.slice(end));
+}
 
 /** The path to the first number that `parseKeepingDigits` has kept as a string. */
 export function findRounded(parsed: unknown, kept: unknown): PropertyKey[] | undefined {

@@ -144,3 +144,10 @@ describe('an answer with such a number is asked for again', () => {
     await stream.return(undefined);
   });
 });
+
+it('finds a large number behind a string of millions of escapes', () => {
+  const args = `{"text":"${'\\n'.repeat(8_000_000)}","n":9007199254740993}`;
+  const body = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":${args}}}`;
+  const message = parseMessage(Buffer.from(body), { depth: 10, keys: 100 });
+  expect(message.kind === 'request' && message.rounded).toEqual(['n']);
+});

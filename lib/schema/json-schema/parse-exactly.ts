@@ -1,4 +1,4 @@
-import { isLarge, significantDigits, STRING_OR_NUMBER } from '../../protocol/rounded-numbers.js';
+import { isLarge, numbersIn, significantDigits } from '../../protocol/rounded-numbers.js';
 
 const MAX_NUMBER_LENGTH = 40;
 
@@ -7,9 +7,7 @@ export function parseExactly(text: string): unknown {
   try {
     const value: unknown = JSON.parse(text);
     if (hasProtoKey(value)) return undefined;
-    for (const [, number] of text.matchAll(STRING_OR_NUMBER)) {
-      if (number && !isExact(number)) return undefined;
-    }
+    for (const [number] of numbersIn(text)) if (!isExact(number)) return undefined;
     return value;
   } catch {
     return undefined;
