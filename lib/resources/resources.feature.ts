@@ -17,6 +17,12 @@ import { assertUri, UriTemplate } from './uri-template.js';
 
 const MAX_URI_LENGTH = 8192;
 
+const isList = ({ type, anyOf = [] }: JsonSchema): boolean =>
+  [type].flat().includes('array') || (anyOf as JsonSchema[]).some(isList);
+
+const listsOf = ({ properties = {} }: JsonSchema): string[] =>
+  Object.entries(properties).flatMap(([name, schema]) => (isList(schema) ? name : []));
+
 function* variableProblems(
   variables: readonly string[],
   { properties = {}, required = [] }: JsonSchema,
@@ -45,9 +51,11 @@ export class ResourcesFeature {
   async add(declaration: Declaration<ResourceMark>): Promise<ResourceEntry> {
     const { label, options } = declaration;
     assertUri(options.uri);
-    const template = options.uri.includes('{') ? new UriTemplate(options.uri) : undefined;
     const handler = await this.handlers.create(declaration, { input: options.input, textual: true });
     const { jsonSchema } = handler.binder.input;
+    const template = options.uri.includes('{')
+      ? new UriTemplate(options.uri, listsOf(jsonSchema))
+      : undefined;
     for (const problem of [
       ...variableProblems(template?.variables ?? [], jsonSchema),
       ...cacheProblems(options.cache),

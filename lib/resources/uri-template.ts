@@ -7,10 +7,17 @@ const EXPRESSION = new RegExp(String.raw`\{([+#./;?&]?)(${VARIABLE}(?:,${VARIABL
 const NOT_IN_URI = /[^\w.~:/?#[\]@!$&'()*+,;=%-]|%(?![\dA-Fa-f]{2})/u;
 const CLIMBS = /(^|[/\\])\.\.([/\\]|$)|\0/;
 const ABSOLUTE = /^([/\\]|[a-z]:[/\\])/i;
+/** The library cannot match `{/a}{/b}`, which expands as `{/a,b}` does. */
+const SAME_OPERATOR = /(?<=\{([./;&])[^{]*)\}\{\1/g;
+/** It drops the parts that `{/a,b}` has no variable for, so one more variable catches them. */
+const FIXED_COUNT = /(\{[^?&;{}*][^{}*]*,[^{}*]*)\}/g;
+const SURPLUS = '-';
 
 interface Variable {
   operator: string;
   exploded: boolean;
+  /** Its argument is an array, whose items are joined with commas unless it is exploded. */
+  isList: boolean;
   /** In a `file:` template, it stands below a folder that the template names. */
   inFolder: boolean;
 }
@@ -50,15 +57,22 @@ export class UriTemplate {
   /** Finds the keys of `?a=1&b=2` and `;a=1`. */
   private readonly keys?: RegExp;
 
-  constructor(template: string) {
-    this.parsed = parseTemplate(template);
+  constructor(written: string, lists: readonly string[] = []) {
+    const template = written.replace(SAME_OPERATOR, ',');
+    this.parsed = parseTemplate(template.replace(FIXED_COUNT, `$1,${SURPLUS}}`));
     this.prefix = template.slice(0, template.indexOf('{'));
     this.isFile = /^file:/i.test(template);
-    let separators = '';
+    let separators = lists.length > 0 ? ',' : '';
     for (const { 1: operator = '', 2: list = '', index } of template.matchAll(EXPRESSION)) {
       const inFolder = /^file:\/\/.*\/$/i.test(template.slice(0, index) + operator.replace('+', ''));
       for (const spec of list.split(',')) {
-        this.specs.set(spec.replace(/[*:].*/, ''), { operator, exploded: spec.endsWith('*'), inFolder });
+        const name = spec.replace(/[*:].*/, '');
+        this.specs.set(name, {
+          operator,
+          exploded: spec.endsWith('*'),
+          isList: lists.includes(name),
+          inFolder,
+        });
       }
       if (operator === ';') separators += ';=';
       else if (operator === '?' || operator === '&') separators += '?&=';
@@ -77,7 +91,7 @@ export class UriTemplate {
     try {
       const rest = this.escape(uri.slice(this.prefix.length));
       const found = this.hasClearKeys(rest) && this.parsed.fromUri(this.prefix + rest, { strict: true });
-      if (!found) return undefined;
+      if (!found || SURPLUS in found) return undefined;
       const values = Object.entries(found).map(([name, value]) => [name, this.read(name, value)] as const);
       return values.every(([name, value]) => this.accepts(name, value))
         ? Object.fromEntries(values)
@@ -112,9 +126,9 @@ export class UriTemplate {
   private read(name: string, value: unknown): unknown {
     const variable = this.specs.get(name);
     if (!variable || (typeof value !== 'string' && !Array.isArray(value))) return value;
-    const parts = [value].flat() as string[];
+    const parts = [value].flat().map(String);
     const items = isReserved(variable) ? parts.map(decodeURIComponent) : parts;
-    return variable.exploded ? items : items.join(',');
+    return variable.exploded || (variable.isList && items.length > 1) ? items : items.join(',');
   }
 
   /** Methods join these values to folders and URLs, whatever the scheme, so none may climb out. */

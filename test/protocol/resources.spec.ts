@@ -73,6 +73,20 @@ class LibraryService {
     return { id, view };
   }
 
+  @Resource('date://on{/year}{/month}')
+  date(@Arg('year') year: number, @Arg('month', optional) month?: number) {
+    return { year, month };
+  }
+
+  @Resource('batch://{ids}{?fields,q}')
+  batch(
+    @Arg('ids', { type: [Number] }) ids: number[],
+    @Arg('fields', { type: [String], optional: true }) fields?: string[],
+    @Arg('q', optional) q?: string,
+  ) {
+    return { ids, fields, q };
+  }
+
   @Resource('tags://all{?tag*}')
   tags(@Arg('tag', { type: [String] }) tag: string[]) {
     return { tag };
@@ -108,6 +122,7 @@ describe('resources', () => {
     ['notes://v1.2.md', { name: 'v1.2' }],
     ['notes://a.md.md', { name: 'a.md' }],
     ['tree://root/a/b%2Fc', { parts: ['a', 'b/c'] }],
+    ['tree://root/a,b/c', { parts: ['a,b', 'c'] }],
     ['tree://root/a', { parts: ['a'] }],
     ['page://a#b/c', { part: 'b/c' }],
     ['data://report.csv', { format: 'csv' }],
@@ -116,6 +131,10 @@ describe('resources', () => {
     ['shop://t/search', { tenant: 't' }],
     ['shop://t/search?limit=5&q=a%26b', { tenant: 't', q: 'a&b', limit: 5 }],
     ['shop://t/search?q=../a=b', { tenant: 't', q: '../a=b' }],
+    ['date://on/2030', { year: 2030 }],
+    ['date://on/2030/1', { year: 2030, month: 1 }],
+    ['batch://1', { ids: [1] }],
+    ['batch://1,2?fields=a%2Cb,c&q=d,e', { ids: [1, 2], fields: ['a,b', 'c'], q: 'd,e' }],
     ['item://7', { id: '7' }],
     ['item://7?view=full', { id: '7', view: 'full' }],
     ['tags://all?tag=a&tag=b', { tag: ['a', 'b'] }],
@@ -129,6 +148,7 @@ describe('resources', () => {
     'doc://null',
     'doc://gone',
     'item://',
+    'date://on/2030/1/31',
     'item://%zz',
     'notes://a.txt',
     'notes://a.md/more',
