@@ -11,8 +11,10 @@ import {
 import { Expose, Type } from 'class-transformer';
 import { IsBoolean, IsDate, IsInt, IsObject, IsOptional, IsString, Max } from 'class-validator';
 import { Arg, Tool } from 'nest-mcp-kit';
+import { McpTasksModule, Task, TaskContext } from 'nest-mcp-kit/tasks';
 import { adapters } from '../support/app.js';
 import { Wire } from '../support/wire.js';
+import { TaskClient } from '../tasks/harness.js';
 import { requestOf, useApp } from './support.js';
 
 class Search {
@@ -73,6 +75,13 @@ class Desk {
   ) {
     return search;
   }
+  @UseInterceptors(interceptor)
+  @Task({ deferred: true })
+  @Tool({ name: 'task' })
+  async task(search: Search, context: TaskContext) {
+    await context.start();
+    return search;
+  }
   @Tool({ name: 'arg_pipes' }) args(
     @Arg('paging', listing) paging: Page,
     @Arg('grant', creating) grant: Grant,
@@ -92,7 +101,12 @@ class Grants {
 }
 
 describe.each(adapters)('on %s', (adapter) => {
-  const t = useApp({ adapter, providers: [Desk], controllers: [Grants] });
+  const t = useApp({
+    adapter,
+    imports: [McpTasksModule.forRoot()],
+    providers: [Desk],
+    controllers: [Grants],
+  });
   const text = async (name, args) => (await t.wire.call(name, args)).text;
 
   describe.each(['guard', 'interceptor'])("the method gets its %s's change", (name) => {
@@ -165,6 +179,12 @@ describe.each(adapters)('on %s', (adapter) => {
       later = (request) => (request[place].where.owner = 'ann');
       expect(await text(name, { where: { owner: 'bob' } })).toBe('{"where":{"owner":"ann"}}');
     });
+  });
+
+  it("does not take a client's key for the app's in a task", async () => {
+    change = ({ body, headers }) => headers['x-restricted'] && delete body.role;
+    const result = await new TaskClient(t, { 'x-restricted': '1' }).resultOf('task', { role: 'admin' });
+    expect(result.content[0].text).toContain('unknown key "role"');
   });
 
   it("passes on a field that the app adds to a route's body", async () => {

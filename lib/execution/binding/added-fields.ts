@@ -14,8 +14,6 @@ export function addedKeys(call: Call, args: JsonObject, schema: JsonSchema): str
   let added: string[] | undefined;
   for (const key in args) if (!Object.hasOwn(properties, key)) (added ??= []).push(key);
   if (!added || call.method !== 'tools/call') return undefined;
-  // A task's arguments were checked when it was made.
-  if (call.exchange.transport === 'background') return added;
   if (added.some((key) => isInEndpointQuery(call, key))) return undefined;
   const sent = call.pristineParams().arguments ?? {};
   return isRecord(sent) && Object.keys(sent).every((key) => Object.hasOwn(properties, key))

@@ -105,6 +105,8 @@ export class TaskRun {
   private callOf(taskId: string, { params, meta, snapshot }: TaskInput): Call {
     const { request, added } = openSnapshot(snapshot);
     const args = { ...(params.arguments as object), ...added };
+    // Tells what the client sent from what the app has added.
+    const source = JSON.stringify({ params });
     const exchange: Exchange = {
       ...syntheticHttp(request),
       transport: 'background',
@@ -117,7 +119,7 @@ export class TaskRun {
     };
     const call = new Call(
       this.record.server.config,
-      { id: taskId, method: 'tools/call', params: { ...params, arguments: args } },
+      { id: taskId, method: 'tools/call', params: { ...params, arguments: args }, source },
       meta,
       exchange,
     );
