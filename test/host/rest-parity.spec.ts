@@ -8,7 +8,14 @@ import {
   UseInterceptors,
   ValidationPipe,
 } from '@nestjs/common';
-import { Exclude, Expose, instanceToPlain, plainToInstance, Transform } from 'class-transformer';
+import {
+  Exclude,
+  Expose,
+  instanceToPlain,
+  plainToInstance,
+  Transform,
+  TransformationType,
+} from 'class-transformer';
 import { IsNumber, IsOptional, IsString } from 'class-validator';
 import { Resource, Tool } from 'nest-mcp-kit';
 import { map } from 'rxjs';
@@ -35,6 +42,10 @@ class Card {
 class Payment {
   @IsNumber() @Transform(({ value }) => value * 100) amount!: number;
   @IsOptional() @IsString() @Mask() card?: string;
+  @IsOptional()
+  @IsString()
+  @Transform(({ value, type }) => (type === TransformationType.CLASS_TO_PLAIN ? value && '***' : value))
+  pin?: string;
 }
 class Receipt extends Payment {}
 
@@ -154,6 +165,10 @@ describe.each(adapters)('a two-way @Transform on %s', (adapter) => {
   it.each(['echo', 'receipt'])('runs once on the input that %s returns', async (name) => {
     const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"amount":5}' };
     expect(await tool(name, { amount: 5 })).toEqual(await rest('pay', init));
+  });
+
+  it('runs again on the input if it asks which way it runs', async () => {
+    expect(await tool('echo', { amount: 5, pin: '1234' })).toEqual({ amount: 500, pin: '***' });
   });
 
   it('masks a value that the method has put in its input', async () => {

@@ -22,9 +22,13 @@ export function objectReader(model: DtoModel, readers: Readers): ObjectReader {
     const finish = (instance: Fields, run: CheckRun): void => runRules(field, instance, true, run);
     return `${bind(finish)}(instance, run);`;
   });
-  // A method that returns its input must not have it transformed again.
+  // A method that returns its input must not have it transformed again, unless a transform asks which way it runs.
+  const runsOnce = (property: string): unknown => {
+    const { outbound, transforms } = planOf(model.type).field(property);
+    return outbound && !/\btype\b/.test(transforms.join());
+  };
   const marks = model.fields
-    .filter(({ property, transform }) => transform && planOf(model.type).field(property).outbound)
+    .filter(({ property, transform }) => transform && runsOnce(property))
     .map(({ property }) => `${bind(markSpent)}(instance, ${JSON.stringify(property)});`);
   const body = `
     if (run.isTooDeep()) return undefined;
