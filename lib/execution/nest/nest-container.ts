@@ -73,7 +73,19 @@ export class NestContainer {
         middlewares,
       ])
       .flatMap((collection) => [...collection.values()])
-      .some((wrapper) => dependenciesOf(wrapper).some(({ token }) => matches(token)));
+      .some((wrapper) => this.tokensOf(wrapper).some(matches));
+  }
+
+  /** Nest 11 does not resolve the dependencies of a request-scoped or transient provider until it is used. */
+  private tokensOf(wrapper: InstanceWrapper): unknown[] {
+    const type = wrapper.metatype as Type | null;
+    const declared: unknown[] = !type
+      ? []
+      : (wrapper.inject ?? [
+          ...(this.injector.reflectConstructorParams(type) as unknown[]),
+          ...this.injector.reflectProperties(type).map(({ name }) => name),
+        ]);
+    return [...declared, ...dependenciesOf(wrapper).map(({ token }) => token)];
   }
 
   globalEnhancers<T>(kind: EnhancerKind): Dependency<T>[] {
