@@ -7,9 +7,7 @@ import type { Call } from './call/call.js';
 import { collectStream, isStream } from './collect-stream.js';
 import { type Pipeline, settle } from './enhancers/pipeline.js';
 import type { Dependency } from './nest/dependency.js';
-
-/** A call's local that changes whenever an interceptor starts the method again. */
-export const RERUN = Symbol.for('nest-mcp-kit:rerun');
+import { Reruns } from './reruns.js';
 
 export interface Outcome {
   /** What came out of the interceptors. */
@@ -55,14 +53,13 @@ export class Handler {
   /** Everything after the guards. */
   async invoke(call: Call): Promise<Outcome> {
     let returned: unknown;
-    let runs = 0;
-    const value = await this.pipeline.intercept(call, async () => {
-      if (runs++ > 0) call.locals[RERUN] = runs;
+    let first: Promise<unknown> | undefined;
+    const work = async (run: number): Promise<unknown> => {
       const parameters = await this.admit(call);
       const { provider, hooks } = this;
       const instance = (provider.scoped ? await provider.resolve(call) : provider.sample) as Instance;
       if (call.barred) throw new Error('The call has ended, so its method was not run.');
-      const attempt = { succeeded: false };
+      const attempt = { run, succeeded: false };
       call.attempt = attempt;
       returned = await (instance[this.declaration.key] as Method)(...parameters);
       if (isObservable(returned)) returned = await settle(returned);
@@ -70,7 +67,14 @@ export class Handler {
       attempt.succeeded = true;
       if (hooks.adopt) returned = hooks.adopt(returned, call);
       return returned;
-    });
-    return { value, returned };
+    };
+    try {
+      const value = await this.pipeline.intercept(call, () =>
+        first ? (call.reruns ??= new Reruns(first)).start(work) : (first = work(0)),
+      );
+      return { value, returned };
+    } finally {
+      call.reruns?.end();
+    }
   }
 }

@@ -1,6 +1,5 @@
 import type { Call } from '../../execution/call/call.js';
 import { conceal } from '../../execution/failures.js';
-import { RERUN } from '../../execution/handler.js';
 import { quote } from '../../protocol/json.js';
 import type { SchemaCompiler } from '../../schema/schema-compiler.js';
 import { Asker } from '../questions/asker.js';
@@ -25,8 +24,8 @@ export interface ConversationTools {
 /** One run of a handler: holds its helpers to their rules, and knows how the run ended. */
 export class Conversation {
   readonly latch = new Latch();
-  readonly commitHooks: { hook: () => unknown; attempt: Call['attempt'] }[] = [];
-  private readonly keys = new Map<string, { run: unknown; settled: boolean }>();
+  readonly commitHooks: { hook: () => unknown; run?: number }[] = [];
+  private readonly keys = new Map<string, { runs: number[]; ended: Promise<unknown> }>();
   private readonly running = new Set<Promise<unknown>>();
   private closed = false;
 
@@ -61,7 +60,7 @@ export class Conversation {
 
   onCommit(hook: () => unknown): void {
     this.assertUsable(!this.latch.halt);
-    this.commitHooks.push({ hook, attempt: this.call.attempt });
+    this.commitHooks.push({ hook, run: this.call.entered ? this.run : undefined });
   }
 
   /** Lets running steps finish and be recorded. */
@@ -73,14 +72,18 @@ export class Conversation {
   /** The result stands by now, so a hook's failure is logged and the others still run. */
   async commit(): Promise<void> {
     const last = this.call.attempt;
-    for (const { hook, attempt = last } of this.commitHooks) {
-      if (attempt !== last || !last?.succeeded) continue;
+    for (const { hook, run = last?.run } of this.commitHooks) {
+      if (run !== last?.run || !last?.succeeded) continue;
       try {
         await hook();
       } catch (error) {
         conceal(error, this.call);
       }
     }
+  }
+
+  private get run(): number {
+    return this.call.reruns?.current ?? 0;
   }
 
   private journal(): Journal {
@@ -95,17 +98,14 @@ export class Conversation {
   ): Promise<T> {
     const promise = (async () => {
       this.assertUsable(allowed);
-      const use = { run: this.call.locals[RERUN], settled: false };
       const earlier = this.keys.get(key);
-      // A method that an interceptor retries replays its helpers, once they have finished.
-      if (earlier && (earlier.run === use.run || !earlier.settled))
+      if (earlier?.runs.includes(this.run))
         throw new Error(`The key ${quote(key)} is used twice in one run. Give each helper its own key.`);
+      const use = { runs: [...(earlier?.runs ?? []), this.run], ended: Promise.resolve<unknown>(undefined) };
       this.keys.set(key, use);
-      try {
-        return await work();
-      } finally {
-        use.settled = true;
-      }
+      // A method that an interceptor retries replays its helpers, once they have finished.
+      const replay = (): Promise<T> => (this.latch.halt ? Promise.reject(new Interrupt()) : work());
+      return await (use.ended = earlier ? earlier.ended.then(replay, replay) : work());
     })();
     if (drained) this.running.add(promise);
     // This also marks a rejection as handled, for the questions that a handler never gets to await.

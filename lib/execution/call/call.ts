@@ -16,6 +16,7 @@ import type {
 import { stringify } from '../../schema/serialization/serialize.js';
 import type { CallNotes } from './call-notes.js';
 import type { Entry, Passage } from '../entry.interface.js';
+import type { Reruns } from '../reruns.js';
 import type { Exchange } from './exchange.interface.js';
 
 /** One request in flight. Whatever a plain call does not need is made on first use. */
@@ -44,7 +45,9 @@ export class Call {
   /** @internal The async context that the guards left. */
   guardScope?: AsyncResource;
   /** The latest call of the handler's method. An interceptor may hide its failure, or call it again. */
-  attempt?: { succeeded: boolean };
+  attempt?: { run: number; succeeded: boolean };
+  /** @internal Set once an interceptor has started the method again. */
+  reruns?: Reruns;
   /** Keeps the method from being entered. */
   barred = false;
   ended = false;
