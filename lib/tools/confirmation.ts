@@ -14,6 +14,11 @@ function wasRefused(call: Call): boolean {
   return consentIn(Conversation.of(call)?.host.transcript.answers.get(KEY)?.response) === false;
 }
 
+/** What the method will get, less the fields that the app has added: those may be secret, or differ in every round. */
+function shownArgs(call: Call): unknown {
+  return call.entry?.handler.binder.split(call)[0];
+}
+
 /** Asks the user between validation and the method. */
 export function confirmationGate(name: string, { confirm, title }: ToolOptions): Gate | undefined {
   if (confirm === undefined || confirm === false) return undefined;
@@ -22,7 +27,7 @@ export function confirmationGate(name: string, { confirm, title }: ToolOptions):
       typeof confirm === 'function'
         ? await confirm(...parameters)
         : confirm === true
-          ? `Run ${title ?? name} with ${JSON.stringify(call.args)}?`
+          ? `Run ${title ?? name} with ${JSON.stringify(shownArgs(call))}?`
           : confirm;
     // Anything else is a slip, such as a missing `return`, and must not pass for "no need to ask".
     if (message !== false && (typeof message !== 'string' || !message))

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
 import { McpConfig } from '../../config/mcp.config.js';
 import type { Call } from '../../execution/call/call.js';
 import { McpError } from '../../protocol/mcp.error.js';
@@ -46,17 +47,10 @@ export class ChainStates {
   ) {}
 
   /** What a state is tied to. It is read from the message as it was sent, since handlers change their arguments. */
-  bindingOf(call: Call): string {
+  bindingOf(call: Call, sender: HostRequest): string {
     const params = call.pristineParams();
     const args = call.entry?.handler.binder.input.repair(objectParam(params, 'arguments'));
-    return digest(
-      'state',
-      call.method,
-      call.entry?.key,
-      params.uri,
-      args,
-      ownerOf(call.request, this.config),
-    );
+    return digest('state', call.method, call.entry?.key, params.uri, args, ownerOf(sender, this.config));
   }
 
   seal(state: ChainState, call: Call, binding: string): string {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
 import type { Call } from '../../execution/call/call.js';
 import type { RoundPolicy } from '../../execution/entry.interface.js';
 import { McpError } from '../../protocol/mcp.error.js';
@@ -52,6 +53,7 @@ export class Chain implements ConversationHost {
 
   constructor(
     private readonly call: Call,
+    private readonly sender: HostRequest,
     private readonly policy: RoundPolicy,
     private readonly tools: ChainTools,
   ) {
@@ -60,7 +62,7 @@ export class Chain implements ConversationHost {
     this.keyed = key !== undefined && key !== null && key !== '';
     if (requestState === undefined || requestState === null) {
       // A renewed token must not free the key. The binding still has the token, so such a retry is refused.
-      const owner = this.keyed && ownerOf(call.request, call.server, lastingCredentialsOf);
+      const owner = this.keyed && ownerOf(sender, call.server, lastingCredentialsOf);
       this.id = owner ? digest('keyed', call.server.info.name, call.entry?.key, owner, key) : randomUUID();
       this.unsolicited = inputResponses;
       if (call.notes) call.notes.chainId = this.id;
@@ -75,7 +77,7 @@ export class Chain implements ConversationHost {
   }
 
   get binding(): string {
-    return (this.boundTo ??= this.tools.states.bindingOf(this.call));
+    return (this.boundTo ??= this.tools.states.bindingOf(this.call, this.sender));
   }
 
   /** Whether this round has turned to the store. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { HostRequest } from '../../config/mcp-options.interface.js';
 import type { Call } from '../../execution/call/call.js';
 import type { RoundPolicy } from '../../execution/entry.interface.js';
 import { presentFailure, toMcpError } from '../../execution/failures.js';
@@ -25,12 +26,17 @@ export class Round {
   private openChain?: Chain;
   private openConversation?: Conversation;
   private over = false;
+  /** The caller as the guards left them. The next round checks that before an interceptor or a durable scope adds to it. */
+  private readonly identity: Record<'user' | 'tenant' | 'tenantId', unknown>;
 
   constructor(
     private readonly call: Call,
     private readonly policy: RoundPolicy,
     private readonly tools: ChainTools & ConversationTools,
-  ) {}
+  ) {
+    const { user, tenant, tenantId } = call.request as HostRequest & { tenant?: unknown; tenantId?: unknown };
+    this.identity = { user, tenant, tenantId };
+  }
 
   get conversation(): Conversation {
     if (!this.openConversation) {
@@ -41,7 +47,11 @@ export class Round {
   }
 
   private get chain(): Chain {
-    return (this.openChain ??= new Chain(this.call, this.policy, this.tools));
+    return (this.openChain ??= new Chain(this.call, this.sender(), this.policy, this.tools));
+  }
+
+  private sender(): HostRequest {
+    return Object.create(this.call.request, Object.getOwnPropertyDescriptors(this.identity)) as HostRequest;
   }
 
   async run(work: (call: Call) => Promise<Result>): Promise<Result> {
@@ -86,6 +96,8 @@ export class Round {
 
   private async inputRequired(questions: Map<string, PendingQuestion>): Promise<Ending> {
     const { chain, tools } = this;
+    // The answer and the next round of a 2025-era client are judged by this same request.
+    for (const [key, value] of Object.entries(this.identity)) Reflect.set(this.call.request, key, value);
     if (!this.policy.harmless) await chain.secure();
     const { roundMs, chainMs } = this.call.server.limits;
     const now = Date.now();
