@@ -167,6 +167,15 @@ describe.each(['memo', 'once'] as const)('the value of %s', (helper) => {
       return this.#cents;
     }
   }
+  class Money {
+    #cents = 5;
+    cents() {
+      return this.#cents;
+    }
+  }
+  class Wallet extends Money {
+    @Exclude() pin = '1';
+  }
   // Both passes of this block would otherwise declare classes of one name.
   for (const type of [Account, Serialising, Order])
     Object.defineProperty(type, 'name', { value: type.name + helper });
@@ -191,6 +200,8 @@ describe.each(['memo', 'once'] as const)('the value of %s', (helper) => {
     [() => 1, '.field is a Function'],
     [new URL('https://example.com'), '.field is a URL'],
     [new Quote(), '.field is a Quote'],
+    [new Money(), '.field is a Money'],
+    [new Wallet(), '.field is a Wallet'],
     [loop, '.field.back refers to itself'],
   ])('21: is refused by path (%#)', async (field, problem) => {
     expect((await run((ctx) => keep(ctx, { field }).catch(messageOf))).text).toContain(

@@ -6,6 +6,9 @@ import { transformerMetadata } from '../../schema/transformer-metadata.js';
 const TABLES = ['_excludeMetadatas', '_exposeMetadatas', '_transformMetadatas', '_typeMetadatas'];
 const CONVERTERS = ['toJSON', 'toString', 'valueOf'];
 
+/** `this.#field`, or the helper that TypeScript, SWC and Babel put in its place before ES2022. */
+const PRIVATE_ACCESS = /this\.#[\p{ID_Start}_$]|class_?private_?field/iu;
+
 const tables = (): Map<Type, unknown>[] =>
   TABLES.map((name) => Reflect.get(transformerMetadata, name) as Map<Type, unknown>);
 
@@ -26,6 +29,13 @@ function shapesValue(prototype: object): boolean {
   return Object.entries(Object.getOwnPropertyDescriptors(prototype)).some(
     ([name, member]) => 'get' in member || CONVERTERS.includes(name),
   );
+}
+
+/** Reflection cannot see `#private` fields, so the source of each class is read. */
+export function hasPrivateFields(value: object): boolean {
+  const link = Reflect.getPrototypeOf(value);
+  if (!link?.constructor || !Reflect.getPrototypeOf(link)) return false;
+  return PRIVATE_ACCESS.test(Function.prototype.toString.call(link.constructor)) || hasPrivateFields(link);
 }
 
 /** The name of the nearest class of `value` that has class-transformer rules. The classes below it are lost. */

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { decoratedClassOf, decoratedPrototype, unreplayable } from './decorated-classes.js';
+import { decoratedClassOf, decoratedPrototype, hasPrivateFields, unreplayable } from './decorated-classes.js';
 
 // Every container is a list that starts with its tag, so no data can be mistaken for one.
 type Encoded = string | number | boolean | null | Encoded[];
@@ -19,7 +19,8 @@ function encode(value: unknown, path: string, parents: readonly unknown[]): Enco
   if (types.isUint8Array(value)) return ['bytes', Buffer.from(value).toString('base64')];
   if (types.isSet(value)) return ['set', ...[...value].map(inner)];
   if (types.isMap(value)) return ['map', ...[...value].map(inner)];
-  if (Object.prototype.toString.call(value) !== '[object Object]') throw unreplayable(value, path);
+  if (Object.prototype.toString.call(value) !== '[object Object]' || hasPrivateFields(value))
+    throw unreplayable(value, path);
   const className = decoratedClassOf(value, path);
   const fields = Object.entries(value).map(([key, item]): Encoded => ['array', key, inner(item, key)]);
   return className === undefined ? ['object', ...fields] : ['instance', className, ...fields];
