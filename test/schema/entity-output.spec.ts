@@ -57,6 +57,19 @@ describe("an entity's getters", () => {
     ]);
   });
 
+  it.each([View, Transformed])('do not show a private field that toJSON() leaves out', async (view) => {
+    class Account extends Member {
+      #password = 'secret';
+      get password() {
+        return this.#password;
+      }
+      toJSON() {
+        return { name: 'Ann' };
+      }
+    }
+    expect(await written(view, new Account())).toEqual({ id: 'm1', name: 'Ann' });
+  });
+
   it.each([View, Transformed])('are read in a nested row, and never from its neighbour', async (view) => {
     class Team {
       @ApiProperty({ type: [view] }) members!: View[];

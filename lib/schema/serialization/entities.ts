@@ -12,22 +12,16 @@ export function gettersOf(type: Type): string[] {
   return [...names];
 }
 
-/** Whether a getter may fill a field that `output` declares, and that the entity's keys or its `toJSON()` lack. */
+/** Whether a getter may fill a field that `output` declares. What `toJSON()` leaves out stays out, but for Mongoose's `id`. */
 export function isReadable(entity: Fields, key: string): boolean {
-  if (Object.hasOwn(entity, key)) return false;
-  if (typeof entity.toJSON === 'function' && isStored(entity, key)) return false;
-  const value = entity[key];
+  if (typeof entity.toJSON === 'function' && key !== 'id') return false;
+  return !Object.hasOwn(entity, key) && isLoaded(entity[key]);
+}
+
+export function isLoaded(value: unknown): boolean {
   // A lazy relation that nobody has loaded.
   if (value instanceof Promise) value.catch(() => {});
   return !(value instanceof Promise);
-}
-
-/** A stored field, as in Mongoose's `_doc` or Sequelize's `dataValues`, is one that `toJSON()` left out on purpose. */
-function isStored(entity: Fields, key: string): boolean {
-  return (
-    Object.hasOwn(entity, `_${key}`) ||
-    Object.values(entity).some((store) => isRecord(store) && isPlain(store) && Object.hasOwn(store, key))
-  );
 }
 
 /** Whether a nested part of what `toJSON()` gave stands for this entity. It may have filtered or sorted a list. */

@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import { isRecord } from '../../protocol/json.js';
 import { defineField, type Fields } from '../values.js';
 import { classOf, dueTransforms, planOf, readField } from './class-plan.js';
-import { isReadable } from './entities.js';
+import { isLoaded, isReadable } from './entities.js';
 import { type IsFinal, markSpent } from './spent-transforms.js';
 
 interface Filling {
@@ -48,7 +48,7 @@ export function fillAdoptee(instance: Fields, source: Fields, entity: Fields, fi
     if (filling.properties.has(key)) {
       if (isReadable(entity, key)) copy(entity, key);
     } else if (!(key in instance)) {
-      lend(instance, key, () => (isReadable(entity, key) ? entity[key] : undefined));
+      lend(instance, key, () => (isLoaded(entity[key]) ? entity[key] : undefined));
     }
   }
 }
