@@ -118,7 +118,7 @@ export class Chain implements ConversationHost {
     const { record, stateId: from, submission, binding } = this;
     if (!record?.held) return;
     const idle = ending.untouched && this.transcript.steps.size === 0;
-    const head: Head = { ...ending, from, submission, binding, untouched: idle && this.unused };
+    const head: Head = { from, submission, binding, ...ending, untouched: idle && this.unused };
     // Nothing can refer to a first round that gave out no state and has no key.
     const keep = this.keyed || this.state !== undefined || ending.next !== undefined;
     try {

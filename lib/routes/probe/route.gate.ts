@@ -86,20 +86,22 @@ export class RouteGate implements OnApplicationBootstrap {
     if (this.gatedRoutes.size > 0) this.gateExpress();
   }
 
-  async send(probe: Probe, { server, signal }: Call): Promise<ProbeOutcome> {
+  async send(probe: Probe, { server, exchange }: Call): Promise<ProbeOutcome> {
     const { request, response } = probe;
     const app = this.host.httpAdapter.getInstance<ExpressRouting | FastifyRouting>();
-    const drop = (): void => probe.drop();
+    let waiting: Probe | undefined = probe;
+    const drop = (): void => waiting?.drop();
     const timer = setTimeout(drop, server.limits.middlewareMs).unref();
-    signal.addEventListener('abort', drop);
+    // Cheaper than the call's signal, which is made on first use.
+    exchange.onCancel(drop);
     try {
-      if (signal.aborted) drop();
-      else if ('routing' in app) app.routing(request, response);
+      if (request.socket.destroyed) return { kind: 'dropped' };
+      if ('routing' in app) app.routing(request, response);
       else app(request, response);
       return await probe.outcome;
     } finally {
       clearTimeout(timer);
-      signal.removeEventListener('abort', drop);
+      waiting = undefined;
     }
   }
 

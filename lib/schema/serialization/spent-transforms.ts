@@ -7,18 +7,31 @@ import { cached, type Fields } from '../values.js';
  */
 export type IsFinal = (instance: object) => boolean;
 
-// Both stand for private fields of objects that are not ours.
-const spent = new WeakMap<object, Fields>();
+class Given {
+  constructor(instance: object) {
+    return instance;
+  }
+}
+
+/** Adds a private field to an instance that is not ours. A `WeakMap` would double the cost of reading a DTO. */
+class Spent extends Given {
+  readonly #fields: [key: string, value: unknown][] = [];
+
+  static fieldsOf(instance: object): [key: string, value: unknown][] | undefined {
+    return #fields in instance ? instance.#fields : undefined;
+  }
+}
+
 const adoptees = new WeakMap<object, object>();
 
 /** Notes that a field's two-way transforms have had their turn. A value that is put there later has not had one. */
 export function markSpent(instance: Fields, key: string): void {
-  cached(spent, instance, () => Object.create(null) as Fields)[key] = instance[key];
+  (Spent.fieldsOf(instance) ?? Spent.fieldsOf(new Spent(instance)))?.push([key, instance[key]]);
 }
 
 export function isSpent(instance: Fields, key: string): boolean {
-  const values = spent.get(instance);
-  return values !== undefined && key in values && Object.is(values[key], instance[key]);
+  const fields = Spent.fieldsOf(instance) ?? [];
+  return fields.some(([name, value]) => name === key && Object.is(value, instance[key]));
 }
 
 /** The prototype that tells data which was only given a DTO's class, and any clone of it, from a real instance. */
