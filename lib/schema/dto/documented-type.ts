@@ -18,7 +18,10 @@ export function documentedType(api: JsonSchema, owner: Type, report: Report): Hi
 
   function referenced($ref: string): Hint | undefined {
     const name = $ref.slice($ref.lastIndexOf('/') + 1);
-    const dto = models.find((model) => model && schemaName(model) === name);
+    // In swagger 11, `refs()` ignores the name that `@ApiSchema` gives.
+    const dto =
+      models.find((model) => model && schemaName(model) === name) ??
+      models.find((model) => model?.name === name);
     if (!dto)
       report(`its $ref names ${name}, whose fields are unknown. Add @ApiExtraModels(${name}) to this class.`);
     return dto && { kind: 'object', dto };
